@@ -1,11 +1,13 @@
 """Turn input into float arrays, or say what is wrong with it."""
 
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 def finite_array(name: str, values: ArrayLike) -> Array:
@@ -37,6 +39,15 @@ def vector(name: str, values: ArrayLike, length: int, one_per: str) -> Array:
     return array
 
 
+def row_counts(sample_weight: ArrayLike | None, n: int) -> Array:
+    if sample_weight is None:
+        return np.ones(n)
+    counts = vector("sample_weight", sample_weight, n, "row of X")
+    if (counts < 0).any() or not counts.any():
+        raise ValueError("sample_weight must be non-negative, and not all zero")
+    return counts
+
+
 def require_binary(y: Array) -> None:
     other = (y != 0) & (y != 1)
     if other.any():
@@ -46,3 +57,13 @@ def require_binary(y: Array) -> None:
 def require_count(name: str, value: object, least: int) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be an integer, at least {least}; got {value!r}")
+
+
+def require_positive(name: str, value: float) -> None:
+    if not (isinstance(value, Real) and 0 < value < np.inf):
+        raise ValueError(f"{name} must be a positive, finite number; got {value!r}")
+
+
+def require_non_negative(name: str, value: float) -> None:
+    if not (isinstance(value, Real) and 0 <= value < np.inf):
+        raise ValueError(f"{name} must be a non-negative, finite number; got {value!r}")

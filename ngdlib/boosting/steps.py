@@ -4,11 +4,8 @@ L(z + Cv).
 """
 
 from collections.abc import Callable
-from numbers import Real
 
-import numpy as np
-
-from ngdlib._checks import Array
+from ngdlib._checks import Array, require_positive
 
 __all__ = ["StepRule", "constant", "halving"]
 
@@ -17,17 +14,17 @@ StepRule = Callable[[Callable[[float], float], Array], float]
 
 def constant(step: float) -> StepRule:
     """The same step, even if the loss rises. A number given to ``boost`` means this."""
-    _require_positive(step)
+    require_positive("step", step)
     return lambda loss_after, v: step
 
 
 def halving(step: float) -> StepRule:
     """The first of step, step/2, step/4, … that lowers the loss.
 
-    >>> halving(8.0)(lambda C: (C - 1) ** 2, np.ones(1))
+    >>> halving(8.0)(lambda C: (C - 1) ** 2, [1.0])
     1.0
     """
-    _require_positive(step)
+    require_positive("step", step)
 
     def rule(loss_after: Callable[[float], float], v: Array) -> float:
         C, before = step, loss_after(0.0)
@@ -40,8 +37,3 @@ def halving(step: float) -> StepRule:
         return C if after < before else 0.0
 
     return rule
-
-
-def _require_positive(step: float) -> None:
-    if not (isinstance(step, Real) and 0 < step < np.inf):
-        raise ValueError(f"step must be a positive, finite number; got {step!r}")

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy.linalg import cho_solve, lapack
 
 from ngdlib._checks import Array
+
+Solve = Callable[[Array], Array]
 
 _BLOCK = 4096
 # Rounding lifts an exactly singular matrix to about 1e-16, so Cholesky may succeed
@@ -18,17 +19,17 @@ SINGULAR = (
 )
 
 
-def weighted_blocks(X: Array, c: Array, dtype: DTypeLike = float) -> Iterator[Array]:
+def weighted_blocks(X: Array, c: Array) -> Iterator[Array]:
     """Yield the rows √cᵢ·xᵢ, a few at a time, so that X is never copied whole."""
     root = np.sqrt(c)[:, None]
     for i in range(0, len(X), _BLOCK):
-        yield np.multiply(root[i : i + _BLOCK], X[i : i + _BLOCK], dtype=dtype)
+        yield root[i : i + _BLOCK] * X[i : i + _BLOCK]
 
 
-def gram(X: Array, c: Array, dtype: DTypeLike = float) -> Array:
-    """Return Xᵀ diag(c) X. Each block's share is computed in ``dtype``."""
+def gram(X: Array, c: Array) -> Array:
+    """Return Xᵀ diag(c) X."""
     zero = np.zeros((X.shape[1], X.shape[1]))
-    return sum((rows.T @ rows for rows in weighted_blocks(X, c, dtype)), start=zero)
+    return sum((rows.T @ rows for rows in weighted_blocks(X, c)), start=zero)
 
 
 def solve_metric(metric: Array, b: Array) -> Array:
@@ -36,7 +37,7 @@ def solve_metric(metric: Array, b: Array) -> Array:
     return factorise(metric)(b)
 
 
-def factorise(metric: Array) -> Callable[[Array], Array]:
+def factorise(metric: Array) -> Solve:
     """Return the function b ↦ M⁻¹b. This costs O(d³), and each call O(d²)."""
     if not np.isfinite(metric).all():
         raise FloatingPointError("the Fisher matrix overflowed: rescale X")

@@ -81,7 +81,7 @@ def descend(
     if until is not None and not callable(until):
         raise TypeError(f"until must be a function of (objective, w); got {until!r}")
     rule = step if callable(step) else constant(step)
-    d = objective.X.shape[1]
+    d = len(objective.l2)
     w = np.zeros(d) if start is None else vector("start", start, d, "column of X")
 
     # Overflow is an outcome that the trace reports, so NumPy need not warn of it.

@@ -1,13 +1,12 @@
 """Directions that remember earlier steps. Make a new one for each run (chapter 7)."""
 
 from collections import deque
-from collections.abc import Callable
 from numbers import Real
 
 import numpy as np
 
 from ngdlib._checks import Array, require_count
-from ngdlib.descent._linalg import factorise
+from ngdlib.descent._linalg import Solve, factorise
 from ngdlib.descent._objective import LogisticObjective
 
 
@@ -15,7 +14,8 @@ class LBFGS:
     """Factorise F once, at the start, and correct it from the last ``memory`` steps.
 
     Each step δ and its change of gradient Δ update the inverse, so that it maps Δ to
-    δ. With ``memory=0`` the first F is reused unchanged. Make a new one for each run.
+    δ. With ``memory=0`` the first F is reused unchanged. To start from another matrix
+    M, give ``solve(b)`` = M⁻¹b. Make a new one for each run.
 
     >>> from ngdlib.descent import descend, steps
     >>> objective = LogisticObjective([[1.0]] * 4, [1, 1, 1, 0])
@@ -23,21 +23,22 @@ class LBFGS:
     array([3.])
     """
 
-    def __init__(self, memory: int = 10) -> None:
+    def __init__(self, memory: int = 10, *, solve: Solve | None = None) -> None:
         require_count("memory", memory, least=0)
         self._pairs: deque[tuple[Array, Array]] = deque(maxlen=int(memory))
-        self._solve: Callable[[Array], Array] | None = None
+        self._solve = solve
+        self._last: tuple[Array, Array] | None = None
 
     def __call__(self, objective: LogisticObjective, w: Array) -> Array:
         g = objective.gradient(w)
         if self._solve is None:
             self._solve = factorise(objective.fisher(w) + np.diag(objective.l2))
-        else:
+        if self._last is not None:
             move, change = w - self._last[0], g - self._last[1]
             if (curvature := move @ change) > 0:  # true but for rounding: L is convex
                 root = np.sqrt(curvature)
                 self._pairs.append((move / root, change / root))
-        self._last: tuple[Array, Array] = np.array(w), g
+        self._last = np.array(w), g
 
         v, amounts = -g, []
         for move, change in reversed(self._pairs):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ngdlib._checks import Array, finite_array, require_binary, vector
+from ngdlib._checks import Array, finite_array, require_binary, row_counts, vector
 from ngdlib.descent._linalg import gram
 from ngdlib.losses import cross_entropy
 
@@ -40,12 +40,8 @@ class LogisticObjective:
         self.y = vector("y", y, n, "row of X")
         require_binary(self.y)
 
-        counts = np.ones(n) if sample_weight is None else sample_weight
-        self.sample_weight = vector("sample_weight", counts, n, "row of X")
-        if (self.sample_weight < 0).any() or not self.sample_weight.any():
-            raise ValueError("sample_weight must be non-negative, and not all zero")
-        relative = self.sample_weight / self.sample_weight.max()  # cannot overflow
-        self._share = relative / relative.sum()
+        self.sample_weight = row_counts(sample_weight, n)
+        self._share = shares(self.sample_weight)
 
         l2 = finite_array("l2", l2)
         self.l2 = vector("l2", l2 if l2.ndim else np.full(d, l2), d, "column of X")
@@ -91,6 +87,11 @@ class LogisticObjective:
 
     def _weights(self, w: ArrayLike) -> Array:
         return vector("w", w, self.X.shape[1], "column of X")
+
+
+def shares(counts: Array) -> Array:
+    relative = counts / counts.max()  # so that the sum cannot overflow
+    return relative / relative.sum()
 
 
 Direction = Callable[[LogisticObjective, Array], Array]

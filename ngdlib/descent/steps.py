@@ -7,12 +7,11 @@ value may wobble by rounding. They return 0 if v is not downhill, which ends the
 
 import math
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
 from scipy.special import expit
 
-from ngdlib._checks import Array, vector
+from ngdlib._checks import Array, require_positive, vector
 from ngdlib.descent._objective import LogisticObjective
 
 __all__ = ["StepRule", "constant", "line_search", "safe"]
@@ -26,8 +25,7 @@ _EPSILON, _TINY = np.finfo(float).eps, np.finfo(float).tiny
 
 def constant(step: float) -> StepRule:
     """The same step every time. A number given to ``descend`` means this rule."""
-    if not (isinstance(step, Real) and 0 < step < math.inf):
-        raise ValueError(f"step must be a positive, finite number; got {step!r}")
+    require_positive("step", step)
     return lambda objective, w, v: step
 
 

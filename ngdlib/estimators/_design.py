@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ngdlib._checks import Array
+from ngdlib._checks import Array, Mask
 from ngdlib.estimators._inputs import listed
-from ngdlib.estimators._span import Mask
 
 
 class Design:

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.linalg import LinAlgWarning
 from sklearn.exceptions import ConvergenceWarning
 
-from ngdlib._checks import Array
+from ngdlib._checks import Array, Mask
 from ngdlib.descent import LogisticObjective, StopReason
 from ngdlib.estimators._design import Design
-from ngdlib.estimators._scoring import Scoring
-from ngdlib.estimators._span import Mask, Span
+from ngdlib.estimators._scoring import Solution
+from ngdlib.estimators._span import Span
 
 
 class Diagnosis:
@@ -41,7 +41,7 @@ class Diagnosis:
                 ~span.kept & ~constant,
             )
 
-    def standard_errors(self, objective: LogisticObjective, run: Scoring) -> Array:
+    def standard_errors(self, objective: LogisticObjective, run: Solution) -> Array:
         """The roots of the diagonal of (nF)⁻¹, or NaN for a term with no estimate."""
         design = self._design
         # Separated rows are on their way to p(1 − p) = 0, so take that limit.
@@ -98,9 +98,9 @@ def _column_span(design: Design) -> Span:
     return shrunk if shrunk.kept.sum() > span.kept.sum() else span
 
 
-def unfinished(run: Scoring) -> ConvergenceWarning:
+def unfinished(run: Solution) -> ConvergenceWarning:
     """Say why a run ended short of the minimum."""
-    if run.stop_reason == StopReason.MAX_STEPS:
+    if run.cut_short == StopReason.MAX_STEPS:
         cause = f"in max_iter={run.n_iter} steps. Raise max_iter"
     else:
         cause = (

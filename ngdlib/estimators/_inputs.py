@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from ngdlib._checks import Array, finite_array, vector
+from ngdlib._checks import Array, finite_array, row_counts
 
 _TIMES = (date, time, timedelta, np.datetime64, np.timedelta64, pd.Period)
 
@@ -40,10 +40,7 @@ def training_rows(
     if len(target) != len(X):
         raise ValueError(f"y has {len(target)} values, but X has {len(X)} rows")
 
-    counts = np.ones(len(X)) if sample_weight is None else sample_weight
-    counts = vector("sample_weight", counts, len(X), "row of X")
-    if (counts < 0).any() or not counts.any():
-        raise ValueError("sample_weight must be non-negative, and not all zero")
+    counts = row_counts(sample_weight, len(X))
     used = slice(None) if counts.all() else counts > 0  # a slice makes no copy
     return X[used], target[used], counts[used]
 
@@ -54,6 +51,19 @@ def prediction_rows(
     """Return X as float64, if it has the columns that the estimator was fitted to."""
     check_is_fitted(estimator)
     return _table(estimator, X, reset=False, finite=finite)
+
+
+def require_finite(estimator: BaseEstimator, X: Array) -> None:
+    if np.isfinite(X).all():
+        return
+    found, bad = (
+        ("NaN", np.isnan(X)) if np.isnan(X).any() else ("infinite values", np.isinf(X))
+    )
+    names = np.array(column_names(estimator))[bad.any(axis=0)].tolist()
+    raise ValueError(
+        f"X has {found} in column {listed(names)}, first in row "
+        f"{bad.any(axis=1).argmax()}: drop those rows or impute the values"
+    )
 
 
 def two_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Array]:
@@ -119,14 +129,8 @@ def _table(estimator: BaseEstimator, X: Any, *, reset: bool, finite: bool) -> Ar
     X = validate_data(
         estimator, X, reset=reset, dtype=np.float64, ensure_all_finite=False
     )
-    if finite and not np.isfinite(X).all():
-        for found, bad in ("NaN", np.isnan(X)), ("infinite values", np.isinf(X)):
-            if bad.any():
-                names = np.array(column_names(estimator))[bad.any(axis=0)].tolist()
-                raise ValueError(
-                    f"X has {found} in column {listed(names)}, first in row "
-                    f"{bad.any(axis=1).argmax()}: drop those rows or impute the values"
-                )
+    if finite:
+        require_finite(estimator, X)
     return X
 
 

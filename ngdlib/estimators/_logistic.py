@@ -16,8 +16,8 @@ from ngdlib.descent import LogisticObjective
 from ngdlib.estimators import _inputs
 from ngdlib.estimators._design import Design
 from ngdlib.estimators._diagnosis import Diagnosis, unfinished
-from ngdlib.estimators._scoring import MAX_DENSE_COLUMNS, Scoring
-from ngdlib.estimators._thrift import WORTH_SAVING, ThriftyObjective
+from ngdlib.estimators._scoring import MAX_DENSE_COLUMNS, Scoring, Solution
+from ngdlib.estimators._shortcut import WORTH_TRYING, shortcut
 
 
 class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
@@ -81,35 +81,33 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
         """Fit the model. A ``sample_weight`` of 2 is like listing the row twice."""
         self.__dict__.pop("coef_", None)  # a failed refit must not leave half a model
         self._check_parameters()
-        X, y, counts = _inputs.training_rows(self, X, y, sample_weight)
+        # A row of weight 0 is dropped here. The others' check can wait for its turn.
+        X, y, counts = _inputs.training_rows(
+            self, X, y, sample_weight, finite=sample_weight is not None
+        )
         self.classes_, y = _inputs.two_classes(y)
-        wide = X.shape[1] > MAX_DENSE_COLUMNS
-        if wide and not self.l2:
+        n, d = X.shape
+        if d > MAX_DENSE_COLUMNS and not self.l2:
             raise ValueError(
-                f"X has {X.shape[1]} columns, but l2=0 allows {MAX_DENSE_COLUMNS}, as "
+                f"X has {d} columns, but l2=0 allows {MAX_DENSE_COLUMNS}, as "
                 "standard errors and diagnoses need the whole d × d Fisher matrix. "
                 "Set l2 > 0 for a matrix-free fit"
             )
-
-        design = Design(X, _inputs.column_names(self), self.fit_intercept, self.l2)
-        diagnosis = None if self.l2 else Diagnosis(design)
-        kept = diagnosis.kept if diagnosis else slice(None)
-        large = len(X) * X.shape[1] ** 2 >= WORTH_SAVING and not wide
-        objective = (ThriftyObjective if large else LogisticObjective)(
-            design.Z[:, kept], y, sample_weight=counts, l2=design.l2[kept]
-        )
-        run = Scoring(objective, design.centre[kept], self.tol, self.max_iter, wide)
-        w = np.zeros(len(design.names))
-        w[kept] = run.w
-
-        self._se = diagnosis.standard_errors(objective, run) if diagnosis else None
-        self._terms = design.names
-        self.coef_, self.intercept_ = self._split(design.coefficients(w))
+        large = n * d**2 >= WORTH_TRYING and d <= MAX_DENSE_COLUMNS
+        l2 = np.r_[[0.0] * int(self.fit_intercept), [float(self.l2)] * d]
+        self._se: Array | None = None
+        # With a penalty there is nothing to diagnose, so X may need no copy.
+        if (
+            self.l2
+            and large
+            and (run := shortcut(X, y, counts, l2, self.tol, self.max_iter))
+        ):
+            coef = run.w
+        else:
+            _inputs.require_finite(self, X)
+            coef, run = self._fit_design(X, y, counts, large)
+        self.coef_, self.intercept_ = self._split(coef)
         self.converged_, self.n_iter_ = run.converged, run.n_iter
-        for warning in diagnosis.warnings if diagnosis else []:
-            warnings.warn(warning, stacklevel=2)
-        if run.unfinished:
-            warnings.warn(unfinished(run), stacklevel=2)
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
@@ -152,6 +150,30 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
         table = {"coef": coef, "se": se, "z": z, "p": 2 * ndtr(-np.abs(z))}
         interval = {"lower": coef - reach, "upper": coef + reach}
         return pd.DataFrame(table | interval, index=self._terms)
+
+    def _fit_design(
+        self, X: Array, y: Array, counts: Array, large: bool
+    ) -> tuple[Array, Solution]:
+        """Fit a centred and scaled copy of X, and warn of whatever is wrong with it."""
+        design = Design(X, _inputs.column_names(self), self.fit_intercept, self.l2)
+        diagnosis = None if self.l2 else Diagnosis(design)
+        kept = diagnosis.kept if diagnosis else slice(None)
+        Z, l2, run = design.Z[:, kept], design.l2[kept], None
+        if diagnosis and large:  # a looser tol might pass separated data
+            run = shortcut(Z, y, counts, l2, min(self.tol, 1e-4), self.max_iter)
+        objective = LogisticObjective(Z, y, sample_weight=counts, l2=l2)
+        scoring = Scoring(design.centre[kept], self.tol, X.shape[1] > MAX_DENSE_COLUMNS)
+        run = run or scoring.run(objective, self.max_iter)
+        w = np.zeros(len(design.names))
+        w[kept] = run.w
+
+        self._se = diagnosis.standard_errors(objective, run) if diagnosis else None
+        self._terms, coef = design.names, design.coefficients(w)
+        for warning in diagnosis.warnings if diagnosis else []:
+            warnings.warn(warning, stacklevel=3)
+        if run.cut_short:
+            warnings.warn(unfinished(run), stacklevel=3)
+        return coef, run
 
     def _standard_errors(self) -> Array:
         check_is_fitted(self)

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import linprog
 
-from ngdlib._checks import Array
+from ngdlib._checks import Array, Mask
 from ngdlib.descent import LogisticObjective
-from ngdlib.estimators._span import Mask, Span
+from ngdlib.estimators._span import Span
 
 
 def separated_rows(

@@ -1,13 +1,10 @@
 """Which combinations of the weights do these rows determine, and how well?"""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from ngdlib._checks import Array
+from ngdlib._checks import Array, Mask
 from ngdlib.descent._linalg import gram, weighted_blocks
-
-Mask = NDArray[np.bool_]
 
 # What is left of a column counts as nothing below this fraction of its length. Cholesky
 # squares it, so it gives way to QR long before.

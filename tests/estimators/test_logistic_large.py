@@ -1,16 +1,19 @@
 """The savings on large tables change neither the answer nor the diagnosis."""
 
+import tracemalloc
 import warnings
+from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.linalg import eigvalsh
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from ngdlib.descent import LogisticObjective
-from ngdlib.estimators import NaturalLogisticRegression, _logistic
-from ngdlib.estimators._thrift import ThriftyObjective
+from ngdlib.estimators import NaturalLogisticRegression, _logistic, _shortcut
+from ngdlib.estimators._large import LargeObjective
 
 pytestmark = pytest.mark.filterwarnings("error")
 close = np.testing.assert_allclose
@@ -23,23 +26,87 @@ def table(seed=0, n=8000, d=40, signal=2):
     return X * np.logspace(-1, 1, d), rng.random(n) < expit(signal * z / z.std() + 0.5)
 
 
+def wide_table(correlated=False):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((6000, 150))
+    X = X.cumsum(axis=1) if correlated else X
+    z = X @ rng.standard_normal(150)
+    return X, rng.random(6000) < expit(2 * z / z.std() + 0.5)
+
+
+@pytest.fixture
+def no_fallback(monkeypatch):
+    monkeypatch.delattr(_logistic.Scoring, "run")
+
+
+@pytest.fixture
+def renewals(monkeypatch):
+    """The weights at which a whole matrix was formed and factorised."""
+    found, renew = [], _shortcut._Run._renew
+    monkeypatch.setattr(
+        _shortcut._Run, "_renew", lambda run, w: found.append(w) or renew(run, w)
+    )
+    return found
+
+
+def assert_reaches_the_minimum(X, y, l2, counts=None, intercept=True, atol=1e-7):
+    ours = NaturalLogisticRegression(l2, fit_intercept=intercept).fit(X, y, counts)
+    C = 1 / (l2 * (len(y) if counts is None else counts.sum())) if l2 else 1e30
+    theirs = LogisticRegression(
+        C=C, fit_intercept=intercept, solver="newton-cholesky", tol=1e-12
+    ).fit(X, y, counts)
+    assert ours.converged_
+    close(ours.decision_function(X), theirs.decision_function(X), rtol=0, atol=atol)
+    return ours
+
+
 @pytest.mark.parametrize("l2", [0, 1e-6, 1e-2])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_two_matrices_reach_the_minimum_that_scikit_learn_finds(
-    l2, weighted, monkeypatch
-):
-    formed, fisher = [], ThriftyObjective.fisher
-    monkeypatch.setattr(
-        ThriftyObjective, "fisher", lambda self, w: formed.append(w) or fisher(self, w)
-    )
-    X, y = table()
-    counts = 1 + weighted * (np.arange(len(y)) % 3)
-    ours = NaturalLogisticRegression(l2).fit(X, y, counts)
-    C = 1 / (l2 * counts.sum()) if l2 else 1e30
-    theirs = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-12)
-    theirs.fit(X, y, counts)
-    assert (ours.converged_, len(formed)) == (True, 2)
-    close(ours.decision_function(X), theirs.decision_function(X), rtol=0, atol=1e-7)
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize(("n", "d"), [(8000, 40), (60_000, 15)])
+def test_the_shortcut_reaches_the_minimum(l2, weighted, intercept, n, d, no_fallback):
+    counts = 1 + weighted * (np.arange(n) % 3)
+    assert_reaches_the_minimum(*table(n=n, d=d), l2, counts, intercept)
+
+
+@pytest.mark.parametrize("correlated", [False, True])
+def test_only_correlated_columns_need_a_matrix(correlated, renewals, no_fallback):
+    assert_reaches_the_minimum(*wide_table(correlated), l2=1e-6, atol=1e-6)  # tol
+    assert len(renewals) == correlated
+
+
+def test_a_flat_direction_that_the_diagonal_hides_is_found(no_fallback):
+    X, y = wide_table()
+    X[:, 1] = X[:, 0] + 1e-5 * X[:, 1]
+    assert_reaches_the_minimum(X, y, l2=1e-12, atol=1e-6)  # tol
+
+
+@pytest.mark.parametrize("coding", [(0, 1), (-0.01, 70)])
+def test_rare_columns_cost_no_steps(coding, no_fallback):
+    X, y = table(n=60_000, d=15)
+    flags = np.take(coding, np.random.default_rng(1).random((len(y), 10)) < 3e-4)
+    plain = NaturalLogisticRegression(1e-6).fit(X, y)
+    flagged = assert_reaches_the_minimum(np.c_[X, flags], y, l2=1e-6)
+    assert flagged.n_iter_ <= plain.n_iter_ + 1
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_the_large_objective_is_the_plain_one(order, monkeypatch):
+    monkeypatch.setattr("ngdlib.estimators._large._CACHED", 1000)
+    X, y = table(n=3000, d=4)
+    counts, l2, w = 1.0 + y, np.arange(5) / 10, np.linspace(-0.3, 0.1, 5)
+    large = LargeObjective(np.asarray(X + 3, order=order), 1.0 * y, counts, l2)
+    Z = np.c_[np.ones(len(y)), X + 3 - large.centre]
+    plain = LogisticObjective(Z, y, sample_weight=counts, l2=l2)
+    close(large.gradient(w), plain.gradient(w), rtol=1e-12)
+    close(large.loss(w), plain.loss(w), rtol=1e-7)
+
+    def estimate(size):
+        return sum(R.T @ R for R in large.sample(w, size, float))
+
+    close(estimate(2 * len(y)), plain.fisher(w), rtol=1e-12)
+    ratios = eigvalsh(estimate(1000), plain.fisher(w))
+    assert 0 < np.abs(ratios - 1).max() < 3 * np.sqrt(len(w) / 1000)
 
 
 def test_every_step_counts_towards_max_iter_and_lowers_the_loss():
@@ -57,28 +124,43 @@ def test_every_step_counts_towards_max_iter_and_lowers_the_loss():
 )
 def test_float32_is_used_only_where_it_keeps_the_matrix(gap, size, rounded):
     X, y = table(n=500, d=2)
-    X, w = X @ [[1, size], [0, gap * size / 100]], [0.1, 0.2]
-    ours, exact = ThriftyObjective(X, y).fisher(w), LogisticObjective(X, y).fisher(w)
-    close(ours, exact, rtol=1e-5)
-    assert (ours != exact).any() == rounded
+    X, w = X @ [[1, size], [0, gap * size / 100]], np.array([0.1, 0.2])
+    run = _shortcut._Run(LargeObjective(X, 1.0 * y, np.ones(500), 0 * w), tol=1e-6)
+    run._renew(w)
+    exact = LogisticObjective(X, y).fisher(w)
+    close(run._M, exact, rtol=1e-5)
+    assert np.allclose(run._M, exact, rtol=1e-12, atol=0) != rounded
 
 
 @pytest.mark.parametrize("signal", [3, 5, 10, 20])
-def test_no_step_uses_a_matrix_from_far_away(signal, monkeypatch):
-    formed_at, drifts = [], []
+def test_no_run_ends_on_a_matrix_from_far_away(signal, renewals, no_fallback):
+    X, y = table(signal=signal)
+    model = NaturalLogisticRegression(1e-9, fit_intercept=False).fit(X, y)
+    assert 0 < np.abs(X @ (model.coef_[0] - renewals[-1])).max() <= 1
 
-    class Watched(ThriftyObjective):
-        def fisher(self, w):
-            formed_at.append(w)
-            return super().fisher(w)
 
-        def advance(self, w, s, v):
-            drifts.append(np.abs(self.X @ (w - formed_at[-1])).max())
-            super().advance(w, s, v)
+@pytest.mark.parametrize(
+    ("bad", "name"), [(np.nan, "NaN"), (-np.inf, "infinite values")]
+)
+@pytest.mark.parametrize("l2", [0, 1e-6])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_bad_entry_is_named(bad, name, l2, weighted):
+    X, y = table(n=60_000, d=15)
+    X[41_234, 7] = bad
+    counts = np.arange(len(y)) != 41_234 if weighted else None
+    with pytest.raises(ValueError, match=f"{name} in column 'x7', first in row 41234"):
+        NaturalLogisticRegression(l2).fit(X, y, counts)
 
-    monkeypatch.setattr(_logistic, "ThriftyObjective", Watched)
-    assert NaturalLogisticRegression().fit(*table(signal=signal)).converged_
-    assert 0 < max(drifts[4:]) < 0.5  # after the head start
+
+def test_a_penalised_fit_makes_no_copy_of_x():
+    X, y = table(n=40_000, d=50)
+    tracemalloc.start()
+    try:
+        NaturalLogisticRegression(1e-6).fit(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 0.5 * X.nbytes
 
 
 def test_a_run_that_reaches_rounding_stops_there():
@@ -114,6 +196,13 @@ def spoil(fault, X, y, size):
             X[:, 0] = np.exp(30 * X[:, 0])
 
 
+def probabilities(model, X):
+    """Without the rounding of X @ coef, which is 1e-6 of a logit at epoch times."""
+    middle, coef = np.median(X, axis=0), model.coef_[0]
+    terms = [Fraction(x) * Fraction(c) for x, c in zip(middle, coef, strict=True)]
+    return expit((X - middle) @ coef + float(sum(terms, Fraction(model.intercept_[0]))))
+
+
 FAULTS = ["outlier", "outlier in two columns", "near twins", "twins", "rare flag"]
 FAULTS += ["rare flag that separates", "leak", "leak with one exception"]
 FAULTS += ["epoch times", "heavy tails"]
@@ -122,18 +211,19 @@ FAULTS += ["epoch times", "heavy tails"]
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("l2", [0, 1e-6])
 @pytest.mark.parametrize("seed", range(4))
-def test_hard_tables_end_as_they_do_without_the_savings(fault, l2, seed, monkeypatch):
-    X, y = table(seed, n=1000, d=5)
+@pytest.mark.parametrize("n", [1000, 12_000])  # the second is sampled
+def test_hard_tables_end_as_without_the_shortcut(fault, l2, seed, n, monkeypatch):
+    X, y = table(seed, n=n, d=5)
     spoil(fault, X, y, size=(-1) ** seed)
 
     def fit(threshold):
-        monkeypatch.setattr(_logistic, "WORTH_SAVING", threshold)
+        monkeypatch.setattr(_logistic, "WORTH_TRYING", threshold)
         with warnings.catch_warnings(record=True, action="always") as caught:
             model = NaturalLogisticRegression(l2).fit(X, y)
         return model, (model.converged_, [str(warning.message) for warning in caught])
 
-    (thrifty, verdict), (plain, expected) = fit(0), fit(np.inf)
+    (quick, verdict), (plain, expected) = fit(0), fit(np.inf)
     assert verdict == expected
-    close(thrifty.predict_proba(X), plain.predict_proba(X), rtol=0, atol=1e-7)
+    close(probabilities(quick, X), probabilities(plain, X), rtol=0, atol=1e-7)
     if not l2:
-        close(thrifty.summary()["se"], plain.summary()["se"], rtol=1e-6)
+        close(quick.summary()["se"], plain.summary()["se"], rtol=1e-6)

@@ -1,0 +1,91 @@
+"""The objective of a large table, where the time goes on reading X (chapter 7)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.special import expit
+
+from ngdlib._checks import Array, Indices
+from ngdlib.descent._objective import shares
+
+_CACHED = 2**18  # entries of X that stay in the processor's cache
+_RARE = 0.02  # a rare column has one value in all but this share of the rows
+
+
+class LargeObjective:
+    """Stands in for ``LogisticObjective`` on Z = [1, X − centre], without forming Z.
+
+    If ``l2`` has no entry for an intercept, Z is X. ``visit`` reads X once.
+    """
+
+    def __init__(self, X: Array, y: Array, counts: Array, l2: Array) -> None:
+        n, d = X.shape
+        self.l2, self.share, self._first = l2, shares(counts), len(l2) - d
+        self._mirror, self._w = 1 - 2 * y, np.full(len(l2), np.nan)
+        self._lots = np.random.default_rng(0).random((n,))
+
+        few = X[np.flatnonzero(self._lots <= self._lots.min() + 500 / n)]
+        usual = np.median(few[:21], axis=0)
+        rare = (few != usual).mean(axis=0) < _RARE
+        self._certain = np.flatnonzero((X[:, rare] != usual[rare]).any(axis=1))
+
+        self.centre = X[:: 1 + n // (10 * d)].mean(axis=0) * self._first
+        self._X, self._shift = X, self.centre
+        if (np.abs(self.centre) > 1e3 * np.ptp(few, axis=0)).any():
+            self._X, self._shift = (
+                X - self.centre,
+                np.zeros(d),
+            )  # or digits would cancel
+
+    def visit(self, w: Array) -> None:
+        """Find the logits (mirrored so that every label is 0), loss and gradient."""
+        if np.array_equal(w, self._w):
+            return
+        X, slopes = self._X, w[self._first :]
+        z = np.full(len(X), w[: self._first].sum() - self._shift @ slopes)
+        p, g, pull = np.empty(len(X)), self._mirror * self.share, np.zeros(len(slopes))
+        for i in range(0, len(X), height := 1 + _CACHED // len(slopes)):
+            some = slice(i, i + height)
+            z[some] += X[some] @ slopes if w.any() else 0
+            z[some] *= self._mirror[some]
+            g[some] *= expit(z[some], out=p[some])
+            pull += g[some] @ X[some]  # these rows are still in the cache
+        fit = np.r_[[g.sum()] * self._first, pull - g.sum() * self._shift]
+        self._w, self._z, self._p, self._gradient = w.copy(), z, p, fit + self.l2 * w
+        rough = z.astype(np.float32)  # the loss only has to reveal a step too long
+        losses = np.maximum(rough, 0) + np.log(1 + np.exp(-np.abs(rough)))
+        self._loss = float(self.share @ losses + self.l2 * w @ w / 2)
+
+    def logits(self, w: Array) -> Array:
+        self.visit(w)
+        return self._z
+
+    def loss(self, w: Array) -> float:
+        self.visit(w)
+        return self._loss
+
+    def gradient(self, w: Array) -> Array:
+        self.visit(w)
+        return self._gradient
+
+    def draw(self, c: Array, size: int) -> tuple[Indices, Array]:
+        """About ``size`` rows, with weights that stand in for all the rows' weights c.
+
+        Heavy rows are likelier, and those that a rare column rests on are certain.
+        """
+        chance = c * (size / 2 / c.sum()) + size / 2 / len(c)
+        chance[self._certain] = 1
+        rows = np.flatnonzero(self._lots < chance)
+        return rows, c[rows] / np.minimum(chance[rows], 1)
+
+    def sample(self, w: Array, size: int, dtype: DTypeLike) -> Iterator[Array]:
+        """Yield about ``size`` rows in blocks R, such that F ≈ Σ RᵀR."""
+        self.visit(w)
+        rows, c = self.draw(self.share * self._p * (1 - self._p), size)
+        for i in range(0, len(rows), 1024):
+            X = self._X[rows[i : i + 1024]]
+            R = np.ones((len(X), len(w)), dtype)
+            np.subtract(X, self._shift, out=R[:, self._first :])
+            R *= np.sqrt(c[i : i + 1024, None], dtype=dtype)
+            yield R

@@ -1,0 +1,121 @@
+"""A quick way to the minimum of a large table: L-BFGS on a sampled F (chapter 7)."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.linalg import lapack
+
+from ngdlib._checks import Array
+from ngdlib.descent import StopReason, descend
+from ngdlib.descent._linalg import factorise
+from ngdlib.descent.directions import LBFGS
+from ngdlib.estimators._large import LargeObjective
+from ngdlib.estimators._scoring import Solution
+
+WORTH_TRYING = 1e7  # nd², the work in one F. Below this it takes a millisecond.
+_COSTLY = 128  # with more columns than this, a matrix costs several passes over X
+_NEAR = 1.0  # while no logit moves further, no curvature changes by a factor of e
+_OLD = 12  # the most steps that one matrix serves unchecked
+
+
+def shortcut(
+    X: Array, y: Array, counts: Array, l2: Array, tol: float, max_iter: int
+) -> Solution | None:
+    """Find the best weights on X, or on [1, X] if ``l2`` has an entry to spare.
+
+    After trouble of any kind it returns None, and leaves the diagnosis to others.
+    """
+    n, d = X.shape
+    with np.errstate(all="ignore"):
+        objective: Any = LargeObjective(X, y, counts, l2)
+        w, (rows, weights) = np.zeros(len(l2)), objective.draw(objective.share, n // 12)
+        if 100 * d < len(rows) < n / 2:  # enough rows for their best fit to be close
+            rough = shortcut(X[rows], y[rows], weights, l2, 0.5, max_iter)
+            w = rough.w if rough else w
+        w[0] += objective.centre @ w[-d:]
+        if not objective.loss(w) < np.log(2):
+            w[:] = 0
+        if not np.isfinite(objective.gradient(w)).all():
+            return None
+        run, most = _Run(objective, tol), min(max_iter - 1, 30)
+        trace = descend(
+            objective, run.direction, run.step, most, start=w, until=run.done
+        )
+    if trace.stop_reason != StopReason.CONVERGED:
+        return None
+    w = trace.weights[-1] + run.v  # so short a step needs no trial
+    w[0] = math.fsum([w[0], *-objective.centre * w[-d:]])
+    return Solution(w, len(trace.weights), separated=np.zeros(n, bool))
+
+
+class _Run:
+    """A direction, a step rule and a test of convergence, which share a matrix M.
+
+    A short step proves nothing if M overstates the curvature. So M is renewed, or at
+    least checked, once some logit has drifted far from where that was last done.
+    """
+
+    def __init__(self, objective: LargeObjective, tol: float) -> None:
+        self._objective, self._tol, self._age = objective, tol, 0
+        self._move = self._drift = self._length = math.inf
+
+    def done(self, objective: Any, w: Array) -> bool:
+        """Choose the next step v, and say whether it is short enough to be the last."""
+        costly, settled = len(w) > _COSTLY, self._move < _NEAR
+        first, old = not self._age, self._age == _OLD
+        if first or old or (self._drift > _NEAR and (settled or not costly)):
+            cheap_way = self._try_diagonal if first else self._still_fits
+            if old or not (costly and cheap_way(w)):
+                self._renew(w)
+            self._origin, self._drift, self._age = objective.logits(w), 0.0, 0
+        self.v = self._lbfgs(objective, w)
+        # To measure how far v moves the logits would take a pass. Scale the last move.
+        last, self._length = self._length, math.sqrt(abs(self.v @ self._M @ self.v))
+        return self._drift <= _NEAR and self._move * self._length < self._tol * last
+
+    def direction(self, objective: Any, w: Array) -> Array:
+        return self.v
+
+    def step(self, objective: Any, w: Array, v: Array) -> float:
+        before, ceiling = objective.logits(w), objective.loss(w) * (1 + 1e-6)
+        for s in 1, 1 / 4, 1 / 16, 1 / 64:
+            if objective.loss(w + s * v) <= ceiling:
+                after, self._age = objective.logits(w + s * v), self._age + 1
+                self._move = np.abs(after - before).max() / s
+                self._drift = np.abs(after - self._origin).max()
+                return s
+        return 0
+
+    def _renew(self, w: Array) -> None:
+        size = max(20 * len(w), len(self._objective.share) // 6, 3000)
+        M = self._metric(w, size, np.float32)
+        if not _exceeds(M, np.diag(1e-4 * np.diag(M) + 1e-30)):  # far above rounding
+            M = self._metric(w, size, np.float64)
+        self._M, self._lbfgs = M, LBFGS(solve=factorise(M))
+
+    def _try_diagonal(self, w: Array) -> bool:
+        """Take F's diagonal for M, and say if it matches F along its own step."""
+        R = np.vstack([*self._objective.sample(w, 1000, np.float32)])
+        l2, g = self._objective.l2, self._objective.gradient(w)
+        diagonal = np.einsum("ij,ij->j", R, R) + l2
+        self._M, self._lbfgs = np.diag(diagonal), LBFGS(solve=lambda b: b / diagonal)
+        v = g / diagonal
+        return (
+            2 / 3 < (np.sum((R @ v.astype(R.dtype)) ** 2) + l2 @ v**2) / (g @ v) < 3 / 2
+        )
+
+    def _still_fits(self, w: Array) -> bool:
+        """Whether a small sample finds no direction far flatter than M says."""
+        F = self._metric(w, 4 * len(w), np.float32)
+        return _exceeds(F, self._M * (np.mean(np.diag(F) / np.diag(self._M)) / 8))
+
+    def _metric(self, w: Array, size: int, dtype: DTypeLike) -> Array:
+        blocks = self._objective.sample(w, size, dtype)
+        return np.diag(self._objective.l2) + sum(R.T @ R for R in blocks)
+
+
+def _exceeds(A: Array, B: Array) -> bool:
+    """Whether uᵀAu > uᵀBu for every u ≠ 0."""
+    return bool(np.isfinite(A).all()) and not lapack.dpotrf((A - B).T, lower=True)[1]

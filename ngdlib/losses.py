@@ -6,7 +6,7 @@ score many sets of predictions. The Normal loss has two predictions for each sam
 which it takes along the first axis: ``mu, log_sigma = z``.
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,16 +45,13 @@ class _Squared:
 
     beta = 1.0
 
-    def value(self, z: ArrayLike, y: ArrayLike) -> Array:
-        z, y = _paired(z, y)
+    def value(self, z: Array, y: Array) -> Array:
         return 0.5 * (z - y) ** 2
 
-    def gradient(self, z: ArrayLike, y: ArrayLike) -> Array:
-        z, y = _paired(z, y)
+    def gradient(self, z: Array, y: Array) -> Array:
         return z - y
 
-    def hessian(self, z: ArrayLike, y: ArrayLike) -> Array:
-        z, y = _paired(z, y)
+    def hessian(self, z: Array, y: Array) -> Array:
         return np.ones_like(z)
 
     fisher = hessian  # h does not involve y, so it is its own mean
@@ -72,17 +69,16 @@ class _CrossEntropy:
 
     beta = 0.25
 
-    def value(self, z: ArrayLike, y: ArrayLike) -> Array:
-        z, mirror = _mirrored(z, y)
-        return np.logaddexp(0.0, mirror * z)
+    def value(self, z: Array, y: Array) -> Array:
+        return np.logaddexp(0.0, (1 - 2 * y) * z)
 
-    def gradient(self, z: ArrayLike, y: ArrayLike) -> Array:
-        z, mirror = _mirrored(z, y)
+    def gradient(self, z: Array, y: Array) -> Array:
+        mirror = 1 - 2 * y
         return mirror * expit(mirror * z)
 
-    def hessian(self, z: ArrayLike, y: ArrayLike) -> Array:
-        z, _ = _mirrored(z, y)
-        return expit(z) * expit(-z)
+    def hessian(self, z: Array, y: Array) -> Array:
+        odds = np.exp(-np.abs(z))  # of the less likely label
+        return odds / (1 + odds) ** 2
 
     fisher = hessian
 
@@ -100,51 +96,63 @@ class _Normal:
 
     beta = np.inf
 
+    def value(self, z: Array, y: Array) -> Array:
+        r, _ = _standardised(z, y)
+        return z[1] + 0.5 * r**2 + 0.5 * np.log(2 * np.pi)
+
+    def gradient(self, z: Array, y: Array) -> Array:
+        r, per_sigma = _standardised(z, y)
+        return np.array([-r * per_sigma, 1 - r**2])
+
+    def hessian(self, z: Array, y: Array) -> Array:
+        r, per_sigma = _standardised(z, y)
+        mixed = 2 * r * per_sigma
+        return np.array([[np.exp(-2 * z[1]), mixed], [mixed, 2 * r**2]])
+
+    def fisher(self, z: Array, y: Array) -> Array:
+        return np.array([np.exp(-2 * z[1]), np.full(z[1].shape, 2.0)])
+
+
+def _standardised(z: Array, y: Array) -> tuple[Array, Array]:
+    """Return (y − μ)/σ and 1/σ."""
+    per_sigma = np.exp(-z[1])
+    return (y - z[0]) * per_sigma, per_sigma
+
+
+class _Checked:
+    """A loss that checks its input. A loop that has done so can use the ``formulas``."""
+
+    def __init__(self, formulas: Any) -> None:
+        self.formulas, self.beta = formulas, formulas.beta
+
     def value(self, z: ArrayLike, y: ArrayLike) -> Array:
-        r, log_sigma = _standardised(z, y)
-        return log_sigma + 0.5 * r**2 + 0.5 * np.log(2 * np.pi)
+        return self.formulas.value(*self._check(z, y))
 
     def gradient(self, z: ArrayLike, y: ArrayLike) -> Array:
-        r, log_sigma = _standardised(z, y)
-        return np.array([-r * np.exp(-log_sigma), 1 - r**2])
+        return self.formulas.gradient(*self._check(z, y))
 
     def hessian(self, z: ArrayLike, y: ArrayLike) -> Array:
-        r, log_sigma = _standardised(z, y)
-        mixed = 2 * r * np.exp(-log_sigma)
-        return np.array([[np.exp(-2 * log_sigma), mixed], [mixed, 2 * r**2]])
+        return self.formulas.hessian(*self._check(z, y))
 
     def fisher(self, z: ArrayLike, y: ArrayLike) -> Array:
-        r, log_sigma = _standardised(z, y)
-        return np.array([np.exp(-2 * log_sigma), np.full_like(r, 2.0)])
+        return self.formulas.fisher(*self._check(z, y))
+
+    def _check(self, z: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        z, y = finite_array("z", z), finite_array("y", y)
+        two_rows = isinstance(self.formulas, _Normal)
+        if two_rows and z.shape[:1] != (2,):
+            raise ValueError(f"z has shape {z.shape}, but needs two rows: μ and log σ")
+        # NumPy would broadcast a column against a row and return an n × n table.
+        if y.ndim and (shape := z.shape[two_rows:])[-y.ndim :] != y.shape:
+            raise ValueError(f"z has shape {shape}, which does not end in y's {y.shape}")
+        if isinstance(self.formulas, _CrossEntropy):
+            require_binary(y)
+        return z, y
 
 
-def _paired(z: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    z, y = finite_array("z", z), finite_array("y", y)
-    # NumPy would broadcast a column against a row and return an n × n table.
-    if y.ndim and z.shape[-y.ndim :] != y.shape:
-        raise ValueError(f"z has shape {z.shape}, which does not end in y's {y.shape}")
-    return z, y
-
-
-def _mirrored(z: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """Return z, and +1 for each label 0 and −1 for each label 1."""
-    z, y = _paired(z, y)
-    require_binary(y)
-    return z, 1.0 - 2.0 * y
-
-
-def _standardised(z: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """Return (y − μ)/σ and log σ."""
-    z = finite_array("z", z)
-    if z.shape[:1] != (2,):
-        raise ValueError(f"z has shape {z.shape}, but needs two rows: μ and log σ")
-    mu, y = _paired(z[0], y)
-    return (y - mu) * np.exp(-z[1]), z[1]
-
-
-squared: Loss = _Squared()
+squared: Loss = _Checked(_Squared())
 """½(z − y)², for regression (chapter 8)."""
-cross_entropy: Loss = _CrossEntropy()
+cross_entropy: Loss = _Checked(_CrossEntropy())
 """log(1 + eᶻ) − yz, for a logit z and a label 0 or 1 (chapter 1)."""
-normal: Loss = _Normal()
+normal: Loss = _Checked(_Normal())
 """The Normal's negative log-likelihood at z = (μ, log σ) (chapter 12)."""

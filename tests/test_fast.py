@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from ngdlib.boosting import TreeGrower, _compiled, _kernels, _levels
+from ngdlib.boosting import TreeGrower, _compiled, _tree
 from ngdlib.estimators import (
     BoostingClassifier,
     BoostingRegressor,
@@ -18,18 +18,18 @@ from ngdlib.estimators import (
 
 WHICH_KERNELS = """
 import sys
-from ngdlib.boosting import TreeGrower, _levels
+from ngdlib.boosting import TreeGrower, _tree
 assert sys.modules.get("numba") is None, "Numba was imported before it was needed"
 tree, _ = TreeGrower([[0], [1]]).grow([-2, -6], [1, 1])
-print(_levels.kernels().__name__, *tree.predict([[0], [1]]))
+print(_tree.backend().find_leaves.__module__, *tree.predict([[0], [1]]))
 """
 
 
 @pytest.fixture
 def both(monkeypatch):
     def results(function):
-        for kernels in _kernels, _compiled:
-            monkeypatch.setattr(_levels, "kernels", lambda chosen=kernels: chosen)
+        for kernels in _tree.NUMPY, _compiled:
+            monkeypatch.setattr(_tree, "backend", lambda chosen=kernels: chosen)
             yield function()
 
     return results

@@ -30,11 +30,13 @@ def bin_features(X: Array, weight: Array, max_bins: int) -> tuple[Codes, Array]:
     """
     cuts, codes = [], np.full(X.T.shape, max_bins, np.uint8)
     for column, code in zip(map(np.ascontiguousarray, X.T), codes, strict=True):
-        present = ~np.isnan(column)
-        values, index = np.unique(column[present], return_inverse=True)
-        mass = np.asarray(np.bincount(index, weight[present]), np.float64)
-        cuts.append(_cuts(values, mass, max_bins))
-        code[present] = np.searchsorted(cuts[-1], values)[index]
+        order = column.argsort()[: len(X) - np.count_nonzero(np.isnan(column))]
+        values = column[order]
+        firsts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]][: len(values)])
+        mass = np.add.reduceat(weight[order], firsts)
+        cuts.append(_cuts(values[firsts], mass, max_bins))
+        sizes = np.diff(np.r_[0, values.searchsorted(cuts[-1], "right"), len(values)])
+        code[order] = np.arange(len(sizes), dtype=np.uint8).repeat(sizes)
     n_bins = 1 + max(map(len, cuts))
     edges = np.full((len(cuts), n_bins), np.inf)
     for row, cut in zip(edges, cuts, strict=True):

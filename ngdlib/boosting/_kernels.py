@@ -1,100 +1,94 @@
 """The loops where a tree spends its time, as plain functions of arrays."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
-from ngdlib._checks import Array
+import numpy as np
+
+from ngdlib._checks import Array, Indices, Mask
 from ngdlib.boosting._binning import Codes
 
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
-
 # Gains this close are tied, so that the order of a sum cannot choose the split.
-TIE = 1e-9
+_TIE = 1e-9
 # A gain is a difference of scores, and inherits their relative rounding error.
-ROUNDING = 1e-13
+_ROUNDING = 1e-13
 # Temporary arrays of about this many entries stay in the processor's cache.
-_BLOCK = 2**16
+_BLOCK = 2**14
 
 
-def histograms(
-    codes: Codes, node: Indices, g: Array, h: Array, counted: Indices, sums: Array
-) -> None:
-    """Fill ``sums[k, feature, code]`` with Σg, Σh and Σ1 in node ``counted[k]``."""
-    n_counted, _, n_codes, _ = sums.shape
-    first_cell = np.full(counted[-1] + 2, -1)
-    first_cell[counted] = np.arange(n_counted) * n_codes
-    (rows,) = (first_cell[node] >= 0).nonzero()
-    # One complex addition sums both g and h.
-    offset, terms = first_cell[node[rows]], g[rows] + 1j * h[rows]
-    totals = np.zeros((len(codes), n_counted * n_codes), complex)
-    counts = np.empty(totals.shape)
-    for j, column in enumerate(codes):
-        cell = offset + (column.take(rows) if len(rows) < len(node) else column)
-        np.add.at(totals[j], cell, terms)
-        counts[j] = np.bincount(cell, minlength=n_counted * n_codes)
-    for k, part in enumerate((totals.real, totals.imag, counts)):
-        sums[..., k] = part.reshape(-1, n_counted, n_codes).swapaxes(0, 1)
+class Limits(NamedTuple):
+    max_depth: int
+    min_rows: int
+    min_weight: float
+    reg_lambda: float
 
 
-def best_splits(
-    sums: Array, slots: Indices, reg_lambda: float, min_rows: int, min_weight: float
-) -> Indices:
-    """For each of ``sums[slots]``: whether to split, the feature, the last bin to go
-    left, and whether NaN goes left. Ties go to the lowest feature and bin.
+def histogram(codes: Codes, n_bins: int, rows: Indices, g: Array, h: Array) -> Array:
+    """Σg, Σh and Σ1 over the rows up to each code: shape (3, features, n_bins + 1)."""
+    d, width = len(codes), min(len(codes), 1 + _BLOCK // len(rows))
+    terms = np.empty((width, len(rows)), complex)  # one addition sums both g and h
+    terms.real, terms.imag = g[rows], h[rows]
+    offset = np.arange(0, width * (n_bins + 1), n_bins + 1)[:, None]
+    totals, sums = np.zeros((d, n_bins + 1), complex), np.empty((3, d, n_bins + 1))
+    for j in range(0, d, width):
+        some = codes[j : j + width]
+        some = some.take(rows, axis=1) if len(rows) < len(g) else some
+        cell = (some + offset[: len(some)]).ravel()
+        np.add.at(totals[j:].ravel(), cell, terms.ravel()[: len(cell)])
+        counts = np.bincount(cell, minlength=len(some) * (n_bins + 1))
+        sums[2, j : j + width] = counts.reshape(len(some), -1).cumsum(axis=1)
+    totals = totals.cumsum(axis=1)
+    sums[0], sums[1] = totals.real, totals.imag
+    return sums
+
+
+def best_split(sums: Array, limits: Limits) -> tuple[int, int, int]:
+    """The feature (or −1 for no split), the last bin to go left, and whether NaN does.
+
+    Ties go to the lowest feature and bin.
     """
-    if len(slots) > 1 and len(slots) * sums[0].size > _BLOCK:
-        limits, halves = (reg_lambda, min_rows, min_weight), np.array_split(slots, 2)
-        return np.vstack([best_splits(sums, half, *limits) for half in halves])
-    sums = sums[slots].transpose(3, 0, 1, 2).copy()
+    total, count = sums[..., -1:], sums[2]
+    filled = count > 0
+    filled[:, 1:] = count[:, 1:] > count[:, :-1]
 
-    def score(G: Array, H: Array, rows: Array) -> Array:
-        damped = H + reg_lambda
-        scores = G * (G / damped)
-        scores[(rows < min_rows) | (min_weight > H) | (damped <= 0)] = -np.inf
-        return scores
+    def score(left: Array, candidate: Mask) -> Array:
+        (G, H, N), (G_right, H_right, N_right) = left, total - left
+        candidate = candidate & (np.minimum(N, N_right) >= limits.min_rows)
+        candidate &= np.minimum(H, H_right) >= limits.min_weight
+        both = G * (G / (H + limits.reg_lambda))
+        both += G_right * (G_right / (H_right + limits.reg_lambda))
+        return np.where(candidate, both, -np.inf)
 
-    # The axes are (sum, node, feature, side, bin). Side 1 sends NaN left.
-    numbers, missing = sums[..., None, :-1].cumsum(axis=-1), sums[..., None, -1:]
-    left, total, rows = numbers, numbers[..., -1:] + missing, numbers[2]
-    filled = sums[2, ..., None, :-1] > 0
-    if missing[2].any():
-        left = np.concatenate([numbers, numbers + missing], axis=-2)
-        filled = np.concatenate([filled, filled & (missing[2] > 0)], axis=-2)
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        both = score(*left) + score(*(total - left))
-        scores = np.where(filled, both, -np.inf).swapaxes(-1, -2)
-        flat = scores.reshape(len(scores), -1)
-        best = flat.max(axis=1)
-        gain = best - score(*total[:, :, 0, 0, 0])
-        slack = TIE * np.abs(gain) + ROUNDING * best
-        choice = (flat >= (best - slack)[:, None]).argmax(axis=1)
-        # A split that gains nothing is kept, for its children may: think of XOR.
-        splits = np.isfinite(gain) & (gain >= -slack)
-    feature, last_bin, side = np.unravel_index(choice, scores.shape[1:])
-
-    # A split of NaN from the rest must send every number left, even an unseen one.
-    nodes, top = np.arange(len(flat)), rows.shape[-1] - 1
-    takes_all = rows[nodes, feature, 0, last_bin] == rows[nodes, feature, 0, top]
-    last_bin[takes_all] = top
-    return np.array([splits, feature, last_bin, side]).T
+    scores = score(sums, filled)[..., None]
+    if filled[:, -1].any():  # try NaN on the left too
+        missing = total - sums[..., -2:-1]
+        scores = np.dstack([scores, score(sums + missing, filled & filled[:, -1:])])
+    enough = good_enough(scores.max(), sums, limits)
+    if np.isnan(enough):
+        return -1, 0, 0
+    place, side = divmod(int((scores >= enough).argmax()), scores.shape[2])
+    return *divmod(place, scores.shape[1]), side
 
 
-def partition(
-    codes: Codes, node: Indices, weight: Array, splits: Indices, missing_code: int
-) -> Array:
-    """Move each row's ``node`` down a level, and return the weight in each node."""
-    feature, last_bin, missing_left, left = splits.T
-    code = codes.take((feature * len(node))[node] + np.arange(len(node)))
-    right = code > last_bin[node]
-    missing = np.flatnonzero(code == missing_code)
-    right[missing] = missing_left[node[missing]] == 0
-    node[:] = left[node] + right
-    return np.asarray(np.bincount(node, weight, len(left)), np.float64)
+def good_enough(best: float, sums: Array, limits: Limits) -> float:
+    """The least score that ties with the best, or NaN if it is better not to split."""
+    G, H = sums[0, 0, -1], sums[1, 0, -1]
+    gain = best - G * (G / (H + limits.reg_lambda))
+    slack = _TIE * abs(gain) + _ROUNDING * best
+    # A split that gains nothing is kept, for its children may: think of XOR.
+    return best - slack if -slack <= gain and abs(gain) < np.inf else np.nan
+
+
+def partition(rows: Indices, column: Codes, last_bin: int, also_left: int) -> int:
+    """Move the rows that go left to the front, in order, and count them."""
+    code = column.take(rows)
+    left = (code <= last_bin) | (code == also_left)
+    front, back = rows.compress(left), rows.compress(~left)
+    rows[: len(front)], rows[len(front) :] = front, back
+    return len(front)
 
 
 def find_leaves(
-    X: Array, feature: Indices, threshold: Array, missing_left: Flags, left: Indices
+    X: Array, feature: Indices, threshold: Array, missing_left: Mask, left: Indices
 ) -> Indices:
     """Walk all rows down a tree together. A leaf is its own left child."""
     rows, node = np.arange(len(X)), np.zeros(len(X), np.intp)

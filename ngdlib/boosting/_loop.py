@@ -1,14 +1,15 @@
 """The one loop behind gradient, Newton and natural-gradient boosting."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.blas import dnrm2  # a length whose squares cannot overflow
 
 from ngdlib._checks import Array, require_count, vector
-from ngdlib.boosting._kernels import Indices
 from ngdlib.boosting._run import Run, StopReason, spread
 from ngdlib.boosting._tree import Tree, TreeGrower
 from ngdlib.boosting.curvatures import Curvature
@@ -52,7 +53,7 @@ def boost(
     require_count("n_rounds", n_rounds, least=0)
     rule = step if callable(step) else constant(step)
     grower = TreeGrower(X, **tree_options)
-    weight = grower.sample_weight
+    weight, root_weight = grower.sample_weight, np.sqrt(grower.sample_weight)
     y = vector("y", y, len(weight), "row of X")
     z = spread(start, len(y))
 
@@ -82,7 +83,7 @@ def boost(
                 reason = StopReason.DIVERGED
                 break
             trees, v, projected = _fit_trees(grower, g, h)
-            norms = _norm(g, weight), _norm(projected, weight)
+            norms = dnrm2((root_weight * g).ravel()), projected
             if norms[1] <= _ROUNDING * norms[0]:
                 reason = StopReason.STALLED if g.any() else StopReason.CONVERGED
                 break
@@ -118,21 +119,12 @@ def boost(
 
 def _fit_trees(
     grower: TreeGrower, g: Array, h: Array
-) -> tuple[tuple[Tree, ...], Array, Array]:
-    """Grow one tree for each parameter. Return the trees, their output v, and Pg."""
-    trees, v, projected = [], [], []
-    for g_k, h_k in zip(np.atleast_2d(g), np.atleast_2d(h), strict=True):
-        tree, leaf = grower.grow(g_k, h_k)
+) -> tuple[tuple[Tree, ...], Array, float]:
+    """Grow one tree for each parameter. Return the trees, their output v, and ‖Pg‖."""
+    trees, v, projected = [], np.empty(g.shape), 0.0
+    for k in np.ndindex(g.shape[:-1]):
+        tree, leaf, leaf_sums = grower._grow(g[k], h[k])
         trees.append(tree)
-        v.append(tree.value[leaf])
-        projected.append(_leaf_means(g_k, leaf, grower.sample_weight))
-    return tuple(trees), np.reshape(v, g.shape), np.reshape(projected, g.shape)
-
-
-def _leaf_means(g: Array, leaf: Indices, weight: Array) -> Array:
-    return (np.bincount(leaf, weight * g) / np.bincount(leaf, weight))[leaf]
-
-
-def _norm(g: Array, weight: Array) -> float:
-    scale = np.abs(g).max()  # so that squares neither overflow nor underflow
-    return float(scale and scale * np.sqrt((weight * (g / scale) ** 2).sum()))
+        v[k] = tree.value[leaf]
+        projected = math.hypot(projected, dnrm2(leaf_sums))
+    return tuple(trees), v, projected

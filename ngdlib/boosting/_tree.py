@@ -1,18 +1,39 @@
 """One histogram tree, grown level by level."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral, Real
+from functools import cache
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ngdlib._checks import Array, require_count, vector
-from ngdlib.boosting import _levels
+from ngdlib._checks import Array, Indices, Mask, require_count, require_non_negative, vector
+from ngdlib.boosting import _growth, _kernels
 from ngdlib.boosting._binning import bin_features, feature_table
-from ngdlib.boosting._kernels import Flags, Indices
 
 MAX_DEPTH = 12  # a tree's histograms are held together, and double with each level
 MAX_BINS = 255  # with NaN, a code then fits in one byte
+
+
+class Backend(NamedTuple):
+    grow: Callable[..., Any]
+    find_leaves: Callable[..., Indices]
+
+
+NUMPY = Backend(_growth.grow, _kernels.find_leaves)
+
+
+@cache
+def backend() -> Backend:
+    """Compiled if Numba is installed, and otherwise NumPy's."""
+    try:
+        from ngdlib.boosting import _compiled
+    except (ImportError, RuntimeError):  # the second: Numba can write no cache
+        return NUMPY
+    return Backend(_compiled.grow, _compiled.find_leaves)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +47,7 @@ class Tree:
 
     feature: Indices
     threshold: Array
-    missing_left: Flags
+    missing_left: Mask
     left: Indices
     value: Array
     n_features: int
@@ -40,13 +61,13 @@ class Tree:
         X = feature_table(X)
         if X.shape[1] != self.n_features:
             raise ValueError(f"X has {X.shape[1]} columns, not {self.n_features}")
-        return _levels.kernels().find_leaves(X, *self._splits())
+        return backend().find_leaves(X, *self._splits())
 
     def predict(self, X: ArrayLike) -> Array:
         """The value of each row's leaf."""
         return self.value[self.apply(X)]
 
-    def _splits(self) -> tuple[Indices, Array, Flags, Indices]:
+    def _splits(self) -> tuple[Indices, Array, Mask, Indices]:
         return self.feature, self.threshold, self.missing_left, self.left
 
 
@@ -78,34 +99,31 @@ class TreeGrower:
         _require_between("max_depth", max_depth, 0, MAX_DEPTH)
         _require_between("max_bins", max_bins, 2, MAX_BINS)
         require_count("min_samples_leaf", min_samples_leaf, least=1)
-        _require_non_negative("min_child_weight", min_child_weight)
-        _require_non_negative("reg_lambda", reg_lambda)
+        require_non_negative("min_child_weight", min_child_weight)
+        require_non_negative("reg_lambda", reg_lambda)
         X = feature_table(X)
         weight = np.ones(len(X)) if sample_weight is None else sample_weight
         self.sample_weight = vector("sample_weight", weight, len(X), "row of X")
         if (self.sample_weight <= 0).any():
             raise ValueError("sample_weight must be positive: drop the other rows")
-        self._max_depth, self._lambda = int(max_depth), float(reg_lambda)
         min_rows = min(int(min_samples_leaf), len(X))
-        self._limits = self._lambda, min_rows, float(min_child_weight)
+        # Without λ, a child with H = 0 would divide by it.
+        min_weight = max(float(min_child_weight), 0.0 if reg_lambda else math.ulp(0))
+        self._limits = _kernels.Limits(int(max_depth), min_rows, min_weight, float(reg_lambda))
         self._codes, self._edges = bin_features(X, self.sample_weight, max_bins)
 
     def grow(self, g: ArrayLike, h: ArrayLike) -> tuple[Tree, Indices]:
         """Return the tree, and the node number of each training row's leaf."""
-        weight = self.sample_weight
-        g = weight * vector("g", g, len(weight), "row of X")
-        h = weight * vector("h", h, len(weight), "row of X")
-        if (h < 0).any():
-            raise ValueError("the curvature h is negative, so it measures no distance")
-
-        codes, (d, n_bins), depth = self._codes, self._edges.shape, self._max_depth
-        splits, node = _levels.split(codes, n_bins, g, h, weight, depth, self._limits)
-        G, H = np.bincount(node, g), np.bincount(node, h)
+        n = len(self.sample_weight)
+        g, h = vector("g", g, n, "row of X"), vector("h", h, n, "row of X")
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            value = np.where(G == 0, 0.0, -G / (H + self._lambda))
-        feature, last_bin, missing_left, left = splits.T.copy()
-        threshold = self._edges[feature, last_bin]
-        return Tree(feature, threshold, missing_left == 1, left, value, d), node
+            return self._grow(g, h)[:2]
+
+    def _grow(self, g: Array, h: Array) -> tuple[Tree, Indices, Array]:
+        """The same without the checks, and with a vector as long as Pg."""
+        codes, weight = self._codes, self.sample_weight
+        arrays, leaf, projected = backend().grow(codes, self._edges, g, h, weight, self._limits)
+        return Tree(*arrays, n_features=len(codes)), leaf, projected
 
 
 def _require_between(name: str, value: int, least: int, most: int) -> None:
@@ -113,8 +131,3 @@ def _require_between(name: str, value: int, least: int, most: int) -> None:
         raise ValueError(
             f"{name} must be an integer from {least} to {most}; got {value!r}"
         )
-
-
-def _require_non_negative(name: str, value: float) -> None:
-    if not (isinstance(value, Real) and 0 <= value < np.inf):
-        raise ValueError(f"{name} must be a non-negative, finite number; got {value!r}")

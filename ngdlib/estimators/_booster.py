@@ -20,7 +20,6 @@ from ngdlib._checks import Array, require_count
 from ngdlib.boosting import Run, StopReason, Tree, TreeGrower, boost, steps
 from ngdlib.boosting.curvatures import Curvature
 from ngdlib.estimators._inputs import prediction_rows, training_rows
-from ngdlib.losses import Loss
 
 # The raw predictions are of order 1, so a smaller move than this is rounding.
 _NEGLIGIBLE = 1e-13
@@ -52,7 +51,7 @@ class Booster(BaseEstimator):
         X: Array,
         y: Array,
         weight: Array,
-        loss: Loss,
+        loss: Any,  # bare formulas, since the loop keeps z finite
         curvature: Curvature,
         start: ArrayLike,
     ) -> None:

@@ -13,7 +13,7 @@ from ngdlib.boosting import curvatures
 from ngdlib.estimators._booster import Booster
 from ngdlib.estimators._inputs import numeric_target, two_classes
 from ngdlib.estimators._units import Units
-from ngdlib.losses import Loss, cross_entropy, squared
+from ngdlib.losses import Loss, _CrossEntropy, _Squared
 
 
 class _OneOutput(Booster):
@@ -114,7 +114,7 @@ class BoostingRegressor(RegressorMixin, _OneOutput):
         y = numeric_target(y)
         self._units = Units.of(y, weight)
         y = self._units.standardise(y)
-        self._boost(X, y, weight, squared, self._curvature(), start=0.0)
+        self._boost(X, y, weight, _Squared(), self._curvature(), start=0.0)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -152,7 +152,7 @@ class BoostingClassifier(ClassifierMixin, _OneOutput):
         X, y, weight = self._training_rows(X, y, sample_weight)
         self.classes_, y = two_classes(y)
         log_odds = np.log(weight[y == 1].sum()) - np.log(weight[y == 0].sum())
-        self._boost(X, y, weight, cross_entropy, self._curvature(), start=log_odds)
+        self._boost(X, y, weight, _CrossEntropy(), self._curvature(), start=log_odds)
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:

@@ -12,9 +12,10 @@ from ngdlib.boosting import curvatures
 from ngdlib.estimators._booster import Booster
 from ngdlib.estimators._inputs import numeric_target
 from ngdlib.estimators._units import Units
-from ngdlib.losses import normal
+from ngdlib.losses import _Normal
 
 _SD_FLOOR = 1e-3  # as a share of sd(y)
+_LOG_FLOOR = np.log(_SD_FLOOR)
 
 
 class NormalBoostingRegressor(RegressorMixin, Booster):
@@ -103,22 +104,16 @@ class NormalBoostingRegressor(RegressorMixin, Booster):
         return losses + (np.log(self._units.sd) + np.log(self._units.size))
 
 
-class _FlooredNormal:
+class _FlooredNormal(_Normal):
     """The Normal loss, plus the square of how far log σ has sunk below the floor.
 
     Without it, rows that are fitted exactly would drive σ to 0 and the loss to −∞.
     """
 
-    beta, hessian, fisher = normal.beta, normal.hessian, normal.fisher
+    def value(self, z: Array, y: Array) -> Array:
+        return super().value(z, y) + np.maximum(_LOG_FLOOR - z[1], 0.0) ** 2
 
-    def value(self, z: ArrayLike, y: ArrayLike) -> Array:
-        return normal.value(z, y) + _depth_below_floor(z) ** 2
-
-    def gradient(self, z: ArrayLike, y: ArrayLike) -> Array:
-        g = normal.gradient(z, y)
-        g[1] -= 2 * _depth_below_floor(z)
+    def gradient(self, z: Array, y: Array) -> Array:
+        g = super().gradient(z, y)
+        g[1] -= 2 * np.maximum(_LOG_FLOOR - z[1], 0.0)
         return g
-
-
-def _depth_below_floor(z: ArrayLike) -> Array:
-    return np.maximum(np.log(_SD_FLOOR) - np.asarray(z)[1], 0.0)

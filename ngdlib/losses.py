@@ -70,7 +70,7 @@ class _CrossEntropy:
     beta = 0.25
 
     def value(self, z: Array, y: Array) -> Array:
-        return np.logaddexp(0.0, (1 - 2 * y) * z)
+        return np.maximum((1 - 2 * y) * z, 0) + np.log1p(np.exp(-np.abs(z)))
 
     def gradient(self, z: Array, y: Array) -> Array:
         mirror = 1 - 2 * y

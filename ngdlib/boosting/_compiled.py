@@ -1,7 +1,7 @@
 """The kernels once more, as loops that Numba puts in their place.
 
 Each sum adds the same terms in the same order, so the trees are the same to the last
-bit. If you edit ``_growth`` or ``_kernels``, save this file too, to renew Numba's cache.
+bit. If you edit ``_growth`` or ``_kernels``, save this file too, to renew the cache.
 """
 
 from collections.abc import Callable
@@ -14,10 +14,18 @@ from numba.extending import overload, register_jitable
 from ngdlib._checks import Array, Indices, Mask
 from ngdlib.boosting import _growth, _kernels
 from ngdlib.boosting._binning import Codes
-from ngdlib.boosting._kernels import Limits, good_enough
+from ngdlib.boosting._kernels import Limits, good_enough, score
 
-_OPTIONS = {"error_model": "numpy"}  # dividing by 0 gives infinity
+_OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 unsigned = np.uintp  # such an index is faster, because it cannot count from the end
+
+for shared in _growth.grow, _growth.split, good_enough, score:
+    register_jitable(**_OPTIONS)(shared)
+
+
+@njit(cache=True)
+def grow(codes: Codes, edges: Array, g: Array, h: Array, weight: Array, limits: Limits) -> Any:
+    return _growth.grow(codes, edges, g, h, weight, limits)
 
 
 def replaces_kernel(loops: Callable[..., Any]) -> None:
@@ -26,69 +34,74 @@ def replaces_kernel(loops: Callable[..., Any]) -> None:
 
 
 @replaces_kernel
-def histogram(codes: Codes, n_bins: int, rows: Indices, g: Array, h: Array) -> Array:
+def histogram(codes: Codes, rows: Indices, g: Array, h: Array, sums: Array) -> None:
     d, terms = len(codes), np.empty(len(rows), np.complex128)
     for i, row in enumerate(rows):
         terms[i] = complex(g[unsigned(row)], h[unsigned(row)])
-    sums = np.empty((3, d, n_bins + 1))
-    totals, counts = np.empty((4, 256), np.complex128), np.empty((4, 256), np.int64)
     for j in range(0, d, 4):  # four features share the cost of fetching a row
-        totals[:], counts[:], width = 0, 0, min(4, d - j)
+        totals, counts = np.zeros(4 * 256, np.complex128), np.zeros(4 * 256, np.intp)
+        width = min(4, d - j)
         for i in range(len(rows)):
             row, term = unsigned(rows[i]), terms[i]
             for k in range(4):
                 if k < width:
-                    code = codes[unsigned(j + k), row]
-                    totals[k, code] += term
-                    counts[k, code] += 1
+                    cell = unsigned(256 * k) + codes[unsigned(j + k), row]
+                    totals[cell] += term
+                    counts[cell] += 1
         for k in range(width):
-            G, H, N = sums[0, j + k], sums[1, j + k], sums[2, j + k]
-            total, count = 0j, 0
-            for b in range(n_bins + 1):
-                total, count = total + totals[k, b], count + counts[k, b]
+            G, H, N, total, count = sums[0, j + k], sums[1, j + k], sums[2, j + k], 0j, 0
+            for b in range(len(G)):
+                total += totals[unsigned(256 * k + b)]
+                count += counts[unsigned(256 * k + b)]
                 G[b], H[b], N[b] = total.real, total.imag, count
-    return sums
+
+
+@replaces_kernel
+def subtract(sums: Array, part: Array) -> None:
+    whole, part = sums.ravel(), part.ravel()
+    for i in range(len(whole)):
+        whole[i] -= part[i]
+
+
+@register_jitable
+def _bits(x: float) -> Any:
+    return np.float64(x).view(np.int64)
 
 
 @replaces_kernel
 def best_split(sums: Array, limits: Limits) -> tuple[int, int, int]:
     _, d, n_codes = sums.shape
-    scores, highest = np.empty((d, 2, n_codes)), np.full((d, 2), -np.inf)
-    _, min_rows, min_weight, damping = limits
+    # A score's bits, read as an integer, keep its order and give a faster maximum.
+    scores, highest = np.empty((2, d, n_codes), np.int64), np.empty(d, np.int64)
+    best = -1
     for j in range(d):
-        Gs, Hs, Ns = sums[0, j], sums[1, j], sums[2, j]
-        G_all, H_all, N_all = Gs[-1], Hs[-1], Ns[-1]
-        for side in range(2 if N_all > Ns[-2] else 1):
-            G_nan, H_nan, N_nan = (G_all - Gs[-2], H_all - Hs[-2], N_all - Ns[-2]) if side else (0.0, 0.0, 0.0)
-            out = scores[j, side]
+        G, H, N, most = sums[0, j], sums[1, j], sums[2, j], -1
+        G_all, H_all, N_all, nan = G[-1], H[-1], N[-1], (0.0, 0.0, 0.0)
+        for side in range(2 if N_all > N[-2] else 1):
+            out = scores[side, j]
             for b in range(n_codes):
-                G, H, N = Gs[b] + G_nan, Hs[b] + H_nan, Ns[b] + N_nan
-                G_right, H_right = G_all - G, H_all - H
-                both = G * (G / (H + damping)) + G_right * (G_right / (H_right + damping))
-                allowed = (N >= min_rows) & (N_all - N >= min_rows) & (H >= min_weight) & (H_right >= min_weight)
-                out[b] = (both if both < np.inf else np.inf) if allowed else -np.inf
-            bits, most = out.view(np.int64), 0
-            out[0] = out[0] if Ns[0] else -np.inf
-            for b in range(1, n_codes):
-                out[b] = out[b] if Ns[b] > Ns[b - 1] else -np.inf
-            most = bits[0]
-            for b in range(n_codes):
-                most = max(most, bits[b])
-            highest.view(np.int64)[j, side] = most
+                left = G[b] + nan[0], H[b] + nan[1], N[b] + nan[2]
+                right = G_all - left[0], H_all - left[1], N_all - left[2]
+                both, allowed = score(left, right, limits)
+                out[b] = _bits(abs(both)) if allowed & (N[b] > 0) else -1
+                most = max(most, out[b])
+            nan = G_all - G[-2], H_all - H[-2], N_all - N[-2]
+        highest[j], best = most, max(best, most)
 
-    enough = good_enough(highest.max(), sums, limits)
-    for j in range(d):
-        if max(highest[j, 0], highest[j, 1]) >= enough:
+    enough = good_enough(np.int64(best).view(np.float64), sums, limits)
+    least = _bits(max(enough, 0.0))
+    for j in range(0 if np.isnan(enough) else d):
+        if highest[j] >= least:
             for b in range(n_codes):
-                for side in range(2):
-                    if highest[j, side] >= enough and scores[j, side, b] >= enough:
+                for side in range(2 if sums[2, j, -1] > sums[2, j, -2] else 1):
+                    if scores[side, j, b] >= least:
                         return j, b, side
     return -1, 0, 0
 
 
 @replaces_kernel
 def partition(rows: Indices, column: Codes, last_bin: int, also_left: int) -> int:
-    back, n_left = np.empty_like(rows), 0
+    back, n_left = np.empty(len(rows), np.intp), 0
     for i, row in enumerate(rows):  # write to both sides, to spare a branch
         rows[unsigned(n_left)] = back[unsigned(i - n_left)] = row
         code = column[unsigned(row)]
@@ -98,24 +111,32 @@ def partition(rows: Indices, column: Codes, last_bin: int, also_left: int) -> in
     return n_left
 
 
-for shared in _growth.grow, _growth._split, _growth.subtract, good_enough:
-    register_jitable(**_OPTIONS)(shared)
-
-
-@njit(cache=True)
-def grow(codes, edges, g, h, weight, limits) -> tuple[Indices, Indices, Array]:
-    return _growth.grow(codes, edges, g, h, weight, limits)
+@replaces_kernel
+def leaf_sums(
+    order: Indices, spans: list[tuple[int, int]], g: Array, h: Array, weight: Array
+) -> tuple[Indices, Array, Array, Array]:
+    leaf, sums = np.empty(len(g), np.intp), np.empty((3, len(spans)))
+    for node, (start, stop) in enumerate(spans):
+        G, H, mass = 0.0, 0.0, 0.0
+        for i in range(start, stop):
+            row = unsigned(order[i])
+            leaf[row], G, H, mass = node, G + g[row], H + h[row], mass + weight[row]
+        sums[0, node], sums[1, node], sums[2, node] = G, H, mass
+    return leaf, sums[0], sums[1], sums[2]
 
 
 @njit(cache=True, boundscheck=True)  # anyone may build a Tree
 def find_leaves(
     X: Array, feature: Indices, threshold: Array, missing_left: Mask, left: Indices
 ) -> Indices:
-    leaf = np.empty(len(X), np.intp)
-    for i in range(len(X)):
-        at = 0
-        while left[at] != at:
-            x = X[i, feature[at]]
-            at = left[at] + (not missing_left[at] if np.isnan(x) else x > threshold[at])
-        leaf[i] = at
+    leaf = np.zeros(len(X), np.intp)
+    for first in range(0, len(X), 64):  # rows that walk together wait on no branch
+        moved = True
+        while moved:
+            moved = False
+            for i in range(first, min(first + 64, len(X))):
+                at = leaf[i]
+                x, inner = X[i, feature[at]], left[at] != at
+                right = (x > threshold[at]) | (np.isnan(x) & ~missing_left[at])
+                leaf[i], moved = left[at] + (inner & right), moved | inner
     return leaf

@@ -1,83 +1,85 @@
-"""Grow one tree, node by node. With Numba, this same function is compiled."""
+"""Grow one tree, node by node. With Numba, these same functions are compiled."""
+
+from typing import Any
 
 import numpy as np
 
 from ngdlib._checks import Array, Indices
 from ngdlib.boosting._binning import Codes
-from ngdlib.boosting._kernels import Limits, best_split, histogram, partition
+from ngdlib.boosting._kernels import Limits, best_split, histogram, leaf_sums, partition, subtract
+
+_UNSEEN = -1  # for missing_left, where no row had NaN
 
 
 def grow(
     codes: Codes, edges: Array, g: Array, h: Array, weight: Array, limits: Limits
-) -> tuple[tuple, Indices, Array]:
+) -> tuple[Any, Indices, Array]:
     """Return a ``Tree``'s arrays, each row's leaf, and each leaf's G/√weight.
 
     The last is a vector as long as Pg.
     """
-    if h.min() < 0:
-        raise ValueError("the curvature h is negative, so it measures no distance")
-    g, h = weight * g, weight * h
-    splits, leaf = _split(codes, edges.shape[1], g, h, limits)
-    G, H, mass = np.bincount(leaf, g), np.bincount(leaf, h), np.bincount(leaf, weight)
+    order, spans, splits = split(codes, edges.shape[1], g, h, limits)
+    n, by_level = len(splits), [0]
+    feature, left = np.empty(n, np.intp), np.arange(n)
+    threshold, missing_left = np.empty(n), np.empty(n, np.bool_)
+    for node in range(n):  # number the nodes level by level
+        j, last_bin, missing, child = splits[by_level[node]]
+        feature[node], threshold[node], missing_left[node] = j, edges[j, last_bin], missing
+        if child:
+            left[node], spans[by_level[node]] = len(by_level), (0, 0)
+            by_level += [child, child + 1]
 
-    n = len(splits)
-    feature, left = np.zeros(n, np.intp), np.zeros(n, np.intp)
-    threshold, value, share = np.zeros(n), np.zeros(n), np.zeros(n)
-    missing_left = np.zeros(n, np.bool_)
+    leaf, G, H, mass = leaf_sums(order, [spans[k] for k in by_level], g, h, weight)
+    value, projected = np.zeros(n), np.zeros(n)
     for node in range(n - 1, -1, -1):  # children first
-        j, last_bin, missing, child = splits[node]
-        feature[node], threshold[node], left[node] = j, edges[j, last_bin], child
+        child = left[node]
         if child != node:
             mass[node] = mass[child] + mass[child + 1]
+            if splits[by_level[node]][2] == _UNSEEN:  # then NaN follows the crowd
+                missing_left[node] = mass[child] >= mass[child + 1] * (1 - 1e-9)
         elif G[node]:
             value[node] = -G[node] / (H[node] + limits.reg_lambda)
-            share[node] = G[node] / np.sqrt(mass[node])
-        if missing == _UNSEEN:  # then NaN follows the crowd
-            missing = mass[child] >= mass[child + 1] * (1 - 1e-9)
-        missing_left[node] = missing
-    return (feature, threshold, missing_left, left, value), leaf, share
+            projected[node] = G[node] / np.sqrt(mass[node])
+    return (feature, threshold, missing_left, left, value), leaf, projected
 
 
-_UNSEEN = -1
-
-
-def _split(
+def split(
     codes: Codes, n_bins: int, g: Array, h: Array, limits: Limits
-) -> tuple[list[tuple[int, int, int, int]], Indices]:
-    """Each node's (feature, last bin, missing_left, left), and each row's leaf."""
+) -> tuple[Indices, list[tuple[int, int]], list[tuple[int, int, int, int]]]:
+    """Return an order of the rows, and for each node its span of that order and its
+    (feature, last bin to go left, missing_left, first child or 0).
+    """
     top, order = n_bins - 1, np.arange(len(g))
-    splits = [(0, top, 1, 0)]  # a leaf sends all rows left, to itself
-    members = [order]  # a node's rows lie side by side in the order
-    queue = [(0, histogram(codes, n_bins, order, g, h), 0)]
-    for node, sums, depth in queue:
-        feature, last_bin, missing_left = best_split(sums, limits)
-        if feature < 0 or depth == limits.max_depth:
+    unsplit = 0, top, 1, 0  # it sends all rows left
+    spans, splits = [(0, len(g))], [unsplit]
+    # Depth first, so that few histograms are alive and they stay in the cache.
+    sums = np.empty((limits.max_depth + 1, 3, len(codes), n_bins + 1))
+    histogram(codes, order, g, h, sums[0])
+    stack = [(0, limits.max_depth)]
+    while stack:
+        node, depth = stack.pop()
+        (start, stop), own = spans[node], sums[len(stack)]
+        if not depth or stop - start < 2 * limits.min_rows:
             continue
-        rows, count, left = members[node], sums[2, feature], len(splits)
+        feature, last_bin, missing_left = best_split(own, limits)
+        if feature < 0:
+            continue
+        count, rows, left = own[2, feature], order[start:stop], len(splits)
+        while last_bin and count[last_bin - 1] == count[last_bin]:
+            last_bin -= 1  # rounding chose an empty bin
         if count[last_bin] == count[top]:  # NaN against all numbers, even unseen ones
             last_bin = top
-        cut = partition(rows, codes[feature], last_bin, n_bins if missing_left else 0)
+        cut = start + partition(rows, codes[feature], last_bin, n_bins * missing_left)
         missing_left = _UNSEEN if count[top] == len(rows) else missing_left
         splits[node] = feature, last_bin, missing_left, left
-        splits += [(0, top, 1, left), (0, top, 1, left + 1)]
-        members += [rows[:cut], rows[cut:]]
+        splits += [unsplit, unsplit]
+        spans += [(start, cut), (cut, stop)]
 
-        if depth + 1 < limits.max_depth:
+        if depth > 1:
             # Count only the smaller child. Its sibling is what is left of the parent.
-            smaller = left + (2 * cut > len(rows))
-            counted = histogram(codes, n_bins, members[smaller], g, h)
-            subtract(sums, counted)
-            for child in range(left, left + 2):
-                if len(members[child]) >= 2 * limits.min_rows:
-                    queue.append((child, counted if child == smaller else sums, depth + 1))
-
-    leaf = np.empty(len(g), np.intp)
-    for node, rows in enumerate(members):
-        if splits[node][3] == node:
-            leaf[rows] = node
-    return splits, leaf
-
-
-def subtract(sums: Array, counted: Array) -> None:
-    flat = sums.ravel()
-    flat -= counted.ravel()
+            smaller, larger = (left, left + 1) if cut - start <= stop - cut else (left + 1, left)
+            (start, stop), counted = spans[smaller], sums[len(stack) + 1]
+            histogram(codes, order[start:stop], g, h, counted)
+            subtract(own, counted)
+            stack += [(larger, depth - 1), (smaller, depth - 1)]
+    return order, spans, splits

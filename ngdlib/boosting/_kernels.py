@@ -1,6 +1,11 @@
-"""The loops where a tree spends its time, as plain functions of arrays."""
+"""The loops where a tree spends its time, as plain functions of arrays.
 
-from typing import NamedTuple
+``sums[:, feature, code]`` is a node's running histogram: Σg, Σh and Σ1 over its rows
+up to that code. NaN has the last code.
+"""
+
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,56 +22,38 @@ _BLOCK = 2**14
 
 class Limits(NamedTuple):
     max_depth: int
-    min_rows: int
+    min_rows: float
     min_weight: float
     reg_lambda: float
 
 
-def histogram(codes: Codes, n_bins: int, rows: Indices, g: Array, h: Array) -> Array:
-    """Σg, Σh and Σ1 over the rows up to each code: shape (3, features, n_bins + 1)."""
-    d, width = len(codes), min(len(codes), 1 + _BLOCK // len(rows))
+def histogram(codes: Codes, rows: Indices, g: Array, h: Array, sums: Array) -> None:
+    _, d, n_codes = sums.shape
+    width = min(d, 1 + _BLOCK // len(rows))  # how many features to count at once
     terms = np.empty((width, len(rows)), complex)  # one addition sums both g and h
-    terms.real, terms.imag = g[rows], h[rows]
-    offset = np.arange(0, width * (n_bins + 1), n_bins + 1)[:, None]
-    totals, sums = np.zeros((d, n_bins + 1), complex), np.empty((3, d, n_bins + 1))
+    terms.real, terms.imag = g.take(rows), h.take(rows)
+    offset = np.arange(0, width * n_codes, n_codes)[:, None]
+    totals, counts = np.zeros(d * n_codes, complex), np.zeros(d * n_codes, int)
     for j in range(0, d, width):
         some = codes[j : j + width]
         some = some.take(rows, axis=1) if len(rows) < len(g) else some
-        cell = (some + offset[: len(some)]).ravel()
-        np.add.at(totals[j:].ravel(), cell, terms.ravel()[: len(cell)])
-        counts = np.bincount(cell, minlength=len(some) * (n_bins + 1))
-        sums[2, j : j + width] = counts.reshape(len(some), -1).cumsum(axis=1)
-    totals = totals.cumsum(axis=1)
-    sums[0], sums[1] = totals.real, totals.imag
-    return sums
+        cell = (some + offset[: len(some)] if width > 1 else some.astype(int)).ravel()
+        np.add.at(totals[j * n_codes :], cell, terms.ravel()[: len(cell)])
+        np.add.at(counts[j * n_codes :], cell, 1)
+    running = totals.reshape(d, -1).cumsum(axis=1)
+    sums[0], sums[1] = running.real, running.imag
+    sums[2] = counts.reshape(d, -1).cumsum(axis=1)
 
 
-def best_split(sums: Array, limits: Limits) -> tuple[int, int, int]:
-    """The feature (or −1 for no split), the last bin to go left, and whether NaN does.
+def subtract(sums: Array, part: Array) -> None:
+    sums -= part
 
-    Ties go to the lowest feature and bin.
-    """
-    total, count = sums[..., -1:], sums[2]
-    filled = count > 0
-    filled[:, 1:] = count[:, 1:] > count[:, :-1]
 
-    def score(left: Array, candidate: Mask) -> Array:
-        (G, H, N), (G_right, H_right, N_right) = left, total - left
-        candidate = candidate & (np.minimum(N, N_right) >= limits.min_rows)
-        candidate &= np.minimum(H, H_right) >= limits.min_weight
-        both = G * (G / (H + limits.reg_lambda))
-        both += G_right * (G_right / (H_right + limits.reg_lambda))
-        return np.where(candidate, both, -np.inf)
-
-    scores = score(sums, filled)[..., None]
-    if filled[:, -1].any():  # try NaN on the left too
-        missing = total - sums[..., -2:-1]
-        scores = np.dstack([scores, score(sums + missing, filled & filled[:, -1:])])
-    enough = good_enough(scores.max(), sums, limits)
-    if np.isnan(enough):
-        return -1, 0, 0
-    place, side = divmod(int((scores >= enough).argmax()), scores.shape[2])
-    return *divmod(place, scores.shape[1]), side
+def score(left: Any, right: Any, limits: Limits) -> tuple[Any, Any]:
+    """Σ G²/(H + λ) over two children, and whether both are big enough."""
+    (G, H, N), (G_right, H_right, N_right), (_, rows, weight, damping) = left, right, limits
+    both = G * (G / (H + damping)) + G_right * (G_right / (H_right + damping))
+    return both, (N >= rows) & (N_right >= rows) & (H >= weight) & (H_right >= weight)
 
 
 def good_enough(best: float, sums: Array, limits: Limits) -> float:
@@ -75,16 +62,46 @@ def good_enough(best: float, sums: Array, limits: Limits) -> float:
     gain = best - G * (G / (H + limits.reg_lambda))
     slack = _TIE * abs(gain) + _ROUNDING * best
     # A split that gains nothing is kept, for its children may: think of XOR.
-    return best - slack if -slack <= gain and abs(gain) < np.inf else np.nan
+    return best - slack if math.isfinite(gain) and gain >= -slack else math.nan
+
+
+def best_split(sums: Array, limits: Limits) -> tuple[int, int, int]:
+    """The feature (or −1 for no split), the last bin to go left, and whether NaN does.
+
+    Ties go to the lowest feature and bin.
+    """
+    total, numbers = sums[..., -1:], sums[..., -2:-1]
+    both, allowed = score(sums, total - sums, limits)
+    if np.count_nonzero(has_nan := total[2] > numbers[2]):  # try NaN on the left too
+        left = sums + (total - numbers)
+        other, valid = score(left, total - left, limits)
+        both = np.dstack([both, other])
+        allowed = np.dstack([allowed, valid & has_nan & (sums[2] > 0)])
+    scores = np.where(allowed, both, -np.inf).ravel()
+    enough = good_enough(scores[scores.argmax()], sums, limits)
+    if math.isnan(enough):
+        return -1, 0, 0
+    place, side = divmod(int((scores >= enough).argmax()), both.ndim - 1)
+    return *divmod(place, sums.shape[2]), side
 
 
 def partition(rows: Indices, column: Codes, last_bin: int, also_left: int) -> int:
     """Move the rows that go left to the front, in order, and count them."""
     code = column.take(rows)
-    left = (code <= last_bin) | (code == also_left)
+    left = (code <= last_bin) | (code == also_left) if also_left else code <= last_bin
     front, back = rows.compress(left), rows.compress(~left)
     rows[: len(front)], rows[len(front) :] = front, back
     return len(front)
+
+
+def leaf_sums(
+    order: Indices, spans: list[tuple[int, int]], g: Array, h: Array, weight: Array
+) -> tuple[Indices, Array, Array, Array]:
+    """Each row's leaf, which is the span that holds it, and each leaf's three sums."""
+    leaf = np.empty(len(g), np.intp)
+    for node, (start, stop) in enumerate(spans):
+        leaf[order[start:stop]] = node
+    return leaf, np.bincount(leaf, g), np.bincount(leaf, h), np.bincount(leaf, weight)
 
 
 def find_leaves(

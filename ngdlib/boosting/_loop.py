@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -67,7 +66,14 @@ def boost(
         return summed if np.isfinite(summed) else np.inf
 
     def along(z: Array, v: Array, now: float) -> Callable[[float], float]:
-        return cache(lambda C: total(z + C * v) if C else now)
+        known = {0.0: now}  # a step rule tries a step, and then the loop asks again
+
+        def loss_after(C: float) -> float:
+            if C not in known:
+                known[C] = total(z + C * v)
+            return known[C]
+
+        return loss_after
 
     # Overflow is an outcome that the run reports, so NumPy need not warn of it.
     with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
@@ -121,10 +127,10 @@ def _fit_trees(
     grower: TreeGrower, g: Array, h: Array
 ) -> tuple[tuple[Tree, ...], Array, float]:
     """Grow one tree for each parameter. Return the trees, their output v, and ‖Pg‖."""
-    trees, v, projected = [], np.empty(g.shape), 0.0
-    for k in np.ndindex(g.shape[:-1]):
-        tree, leaf, leaf_sums = grower._grow(g[k], h[k])
+    trees, v, projected, n = [], np.empty(g.shape), 0.0, g.shape[-1]
+    for g_k, h_k, v_k in zip(g.reshape(-1, n), h.reshape(-1, n), v.reshape(-1, n)):
+        tree, leaf, by_leaf = grower._grow(g_k, h_k)
         trees.append(tree)
-        v[k] = tree.value[leaf]
-        projected = math.hypot(projected, dnrm2(leaf_sums))
+        v_k[:] = tree.value.take(leaf)
+        projected = math.hypot(projected, dnrm2(by_leaf))
     return tuple(trees), v, projected

@@ -106,7 +106,7 @@ class TreeGrower:
         self.sample_weight = vector("sample_weight", weight, len(X), "row of X")
         if (self.sample_weight <= 0).any():
             raise ValueError("sample_weight must be positive: drop the other rows")
-        min_rows = min(int(min_samples_leaf), len(X))
+        min_rows = float(min(min_samples_leaf, len(X)))
         # Without λ, a child with H = 0 would divide by it.
         min_weight = max(float(min_child_weight), 0.0 if reg_lambda else math.ulp(0))
         self._limits = _kernels.Limits(int(max_depth), min_rows, min_weight, float(reg_lambda))
@@ -121,7 +121,10 @@ class TreeGrower:
 
     def _grow(self, g: Array, h: Array) -> tuple[Tree, Indices, Array]:
         """The same without the checks, and with a vector as long as Pg."""
+        if h.min() < 0:
+            raise ValueError("the curvature h is negative, so it measures no distance")
         codes, weight = self._codes, self.sample_weight
+        g, h = weight * g, weight * h
         arrays, leaf, projected = backend().grow(codes, self._edges, g, h, weight, self._limits)
         return Tree(*arrays, n_features=len(codes)), leaf, projected
 

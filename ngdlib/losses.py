@@ -120,32 +120,34 @@ def _standardised(z: Array, y: Array) -> tuple[Array, Array]:
 
 
 class _Checked:
-    """A loss that checks its input. A loop that has done so can use the ``formulas``."""
+    """A loss that checks its input. The boosting estimators use the bare formulas."""
 
     def __init__(self, formulas: Any) -> None:
-        self.formulas, self.beta = formulas, formulas.beta
+        self._formulas, self.beta = formulas, formulas.beta
 
     def value(self, z: ArrayLike, y: ArrayLike) -> Array:
-        return self.formulas.value(*self._check(z, y))
+        return self._formulas.value(*self._check(z, y))
 
     def gradient(self, z: ArrayLike, y: ArrayLike) -> Array:
-        return self.formulas.gradient(*self._check(z, y))
+        return self._formulas.gradient(*self._check(z, y))
 
     def hessian(self, z: ArrayLike, y: ArrayLike) -> Array:
-        return self.formulas.hessian(*self._check(z, y))
+        return self._formulas.hessian(*self._check(z, y))
 
     def fisher(self, z: ArrayLike, y: ArrayLike) -> Array:
-        return self.formulas.fisher(*self._check(z, y))
+        return self._formulas.fisher(*self._check(z, y))
 
     def _check(self, z: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         z, y = finite_array("z", z), finite_array("y", y)
-        two_rows = isinstance(self.formulas, _Normal)
+        two_rows = isinstance(self._formulas, _Normal)
         if two_rows and z.shape[:1] != (2,):
             raise ValueError(f"z has shape {z.shape}, but needs two rows: μ and log σ")
         # NumPy would broadcast a column against a row and return an n × n table.
         if y.ndim and (shape := z.shape[two_rows:])[-y.ndim :] != y.shape:
-            raise ValueError(f"z has shape {shape}, which does not end in y's {y.shape}")
-        if isinstance(self.formulas, _CrossEntropy):
+            raise ValueError(
+                f"z has shape {shape}, which does not end in y's {y.shape}"
+            )
+        if isinstance(self._formulas, _CrossEntropy):
             require_binary(y)
         return z, y
 

@@ -1,9 +1,11 @@
 """The fast extra must change nothing but the time: not even the last bit."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import astuple, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,3 +126,17 @@ def test_numba_is_loaded_late_and_only_if_it_can_be(prefix, environment, expecte
     command = [sys.executable, "-c", prefix + WHICH_KERNELS]
     printed = subprocess.check_output(command, text=True, env=os.environ | environment)
     assert printed.split() == [f"ngdlib.boosting.{expected}", "2.0", "6.0"]
+
+
+def test_an_edit_to_the_shared_code_renews_the_cache(tmp_path):
+    package = Path(_tree.__file__).parents[1]
+    shutil.copytree(package, tmp_path / "ngdlib")
+    growth = tmp_path / "ngdlib" / "boosting" / "_growth.py"
+
+    def leaves():
+        command = [sys.executable, "-c", WHICH_KERNELS]
+        return subprocess.check_output(command, text=True, cwd=tmp_path).split()
+
+    assert leaves() == ["ngdlib.boosting._compiled", "2.0", "6.0"]
+    growth.write_bytes(growth.read_bytes().replace(b"= -G[node]", b"= G[node]"))
+    assert leaves() == ["ngdlib.boosting._compiled", "-2.0", "-6.0"]

@@ -1,11 +1,12 @@
 """The kernels once more, as loops that Numba puts in their place.
 
-Each sum adds the same terms in the same order, so the trees are the same to the last
-bit. If you edit ``_growth`` or ``_kernels``, save this file too, to renew the cache.
+Each sum adds the same terms in the same order, so the trees are the same to the bit.
 """
 
 from collections.abc import Callable
+from inspect import getsource
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numba import njit
@@ -14,18 +15,27 @@ from numba.extending import overload, register_jitable
 from ngdlib._checks import Array, Indices, Mask
 from ngdlib.boosting import _growth, _kernels
 from ngdlib.boosting._binning import Codes
-from ngdlib.boosting._kernels import Limits, good_enough, score
+from ngdlib.boosting._kernels import Limits, Span, good_enough, score
 
-_OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: Any = {"error_model": "numpy", "no_cpython_wrapper": True}
 unsigned = np.uintp  # such an index is faster, because it cannot count from the end
 
-for shared in _growth.grow, _growth.split, good_enough, score:
+for shared in _growth.grow, _growth.split_rows, good_enough, score:
     register_jitable(**_OPTIONS)(shared)
 
 
-@njit(cache=True)
-def grow(codes: Codes, edges: Array, g: Array, h: Array, weight: Array, limits: Limits) -> Any:
-    return _growth.grow(codes, edges, g, h, weight, limits)
+def _compile_growth() -> Callable[..., Any]:
+    # Numba's cache notices a change to this file or a closure, but not to other files.
+    version = crc32((getsource(_growth) + getsource(_kernels)).encode())
+
+    def grow(*arguments: Any) -> Any:
+        assert version >= 0
+        return _growth.grow(*arguments)
+
+    return njit(cache=True)(grow)
+
+
+grow = _compile_growth()
 
 
 def replaces_kernel(loops: Callable[..., Any]) -> None:
@@ -38,22 +48,24 @@ def histogram(codes: Codes, rows: Indices, g: Array, h: Array, sums: Array) -> N
     d, terms = len(codes), np.empty(len(rows), np.complex128)
     for i, row in enumerate(rows):
         terms[i] = complex(g[unsigned(row)], h[unsigned(row)])
-    for j in range(0, d, 4):  # four features share the cost of fetching a row
-        totals, counts = np.zeros(4 * 256, np.complex128), np.zeros(4 * 256, np.intp)
-        width = min(4, d - j)
+    for j in range(0, d, 2):  # two features share the cost of fetching a row
+        totals, counts = np.zeros(512, np.complex128), np.zeros(512, np.uint32)
+        pair = j, min(j + 1, d - 1)
+        one, two = codes[pair[0]], codes[pair[1]]
         for i in range(len(rows)):
             row, term = unsigned(rows[i]), terms[i]
-            for k in range(4):
-                if k < width:
-                    cell = unsigned(256 * k) + codes[unsigned(j + k), row]
-                    totals[cell] += term
-                    counts[cell] += 1
-        for k in range(width):
-            G, H, N, total, count = sums[0, j + k], sums[1, j + k], sums[2, j + k], 0j, 0
-            for b in range(len(G)):
-                total += totals[unsigned(256 * k + b)]
-                count += counts[unsigned(256 * k + b)]
-                G[b], H[b], N[b] = total.real, total.imag, count
+            a, b = one[row], two[row] + unsigned(256)
+            totals[a] += term
+            totals[b] += term
+            counts[a] += 1
+            counts[b] += 1
+        for k in range(2):
+            G, H, N = sums[0, pair[k]], sums[1, pair[k]], sums[2, pair[k]]
+            total, count = 0j, 0
+            for code in range(len(G)):
+                total += totals[unsigned(256 * k + code)]
+                count += counts[unsigned(256 * k + code)]
+                G[code], H[code], N[code] = total.real, total.imag, count
 
 
 @replaces_kernel
@@ -113,8 +125,8 @@ def partition(rows: Indices, column: Codes, last_bin: int, also_left: int) -> in
 
 @replaces_kernel
 def leaf_sums(
-    order: Indices, spans: list[tuple[int, int]], g: Array, h: Array, weight: Array
-) -> tuple[Indices, Array, Array, Array]:
+    order: Indices, spans: list[Span], g: Array, h: Array, weight: Array
+) -> tuple[Indices, Any]:
     leaf, sums = np.empty(len(g), np.intp), np.empty((3, len(spans)))
     for node, (start, stop) in enumerate(spans):
         G, H, mass = 0.0, 0.0, 0.0
@@ -122,7 +134,7 @@ def leaf_sums(
             row = unsigned(order[i])
             leaf[row], G, H, mass = node, G + g[row], H + h[row], mass + weight[row]
         sums[0, node], sums[1, node], sums[2, node] = G, H, mass
-    return leaf, sums[0], sums[1], sums[2]
+    return leaf, (sums[0], sums[1], sums[2])
 
 
 @njit(cache=True, boundscheck=True)  # anyone may build a Tree

@@ -12,6 +12,8 @@ import numpy as np
 from ngdlib._checks import Array, Indices, Mask
 from ngdlib.boosting._binning import Codes
 
+Span = tuple[int, int]
+
 # Gains this close are tied, so that the order of a sum cannot choose the split.
 _TIE = 1e-9
 # A gain is a difference of scores, and inherits their relative rounding error.
@@ -51,9 +53,13 @@ def subtract(sums: Array, part: Array) -> None:
 
 def score(left: Any, right: Any, limits: Limits) -> tuple[Any, Any]:
     """Σ G²/(H + λ) over two children, and whether both are big enough."""
-    (G, H, N), (G_right, H_right, N_right), (_, rows, weight, damping) = left, right, limits
+    (G, H, N), (G_right, H_right, N_right), (_, rows, weight, damping) = (
+        left,
+        right,
+        limits,
+    )
     both = G * (G / (H + damping)) + G_right * (G_right / (H_right + damping))
-    return both, (N >= rows) & (N_right >= rows) & (H >= weight) & (H_right >= weight)
+    return both, (rows <= N) & (N_right >= rows) & (weight <= H) & (H_right >= weight)
 
 
 def good_enough(best: float, sums: Array, limits: Limits) -> float:
@@ -95,13 +101,13 @@ def partition(rows: Indices, column: Codes, last_bin: int, also_left: int) -> in
 
 
 def leaf_sums(
-    order: Indices, spans: list[tuple[int, int]], g: Array, h: Array, weight: Array
-) -> tuple[Indices, Array, Array, Array]:
+    order: Indices, spans: list[Span], g: Array, h: Array, weight: Array
+) -> tuple[Indices, Any]:
     """Each row's leaf, which is the span that holds it, and each leaf's three sums."""
     leaf = np.empty(len(g), np.intp)
     for node, (start, stop) in enumerate(spans):
         leaf[order[start:stop]] = node
-    return leaf, np.bincount(leaf, g), np.bincount(leaf, h), np.bincount(leaf, weight)
+    return leaf, [np.bincount(leaf, terms) for terms in (g, h, weight)]
 
 
 def find_leaves(

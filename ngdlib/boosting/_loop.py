@@ -128,7 +128,9 @@ def _fit_trees(
 ) -> tuple[tuple[Tree, ...], Array, float]:
     """Grow one tree for each parameter. Return the trees, their output v, and ‖Pg‖."""
     trees, v, projected, n = [], np.empty(g.shape), 0.0, g.shape[-1]
-    for g_k, h_k, v_k in zip(g.reshape(-1, n), h.reshape(-1, n), v.reshape(-1, n)):
+    for g_k, h_k, v_k in zip(
+        g.reshape(-1, n), h.reshape(-1, n), v.reshape(-1, n), strict=True
+    ):
         tree, leaf, by_leaf = grower._grow(g_k, h_k)
         trees.append(tree)
         v_k[:] = tree.value.take(leaf)

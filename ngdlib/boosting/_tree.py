@@ -1,4 +1,4 @@
-"""One histogram tree, grown level by level."""
+"""One histogram tree, and what grows it."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ngdlib._checks import Array, Indices, Mask, require_count, require_non_negative, vector
+from ngdlib._checks import (
+    Array,
+    Indices,
+    Mask,
+    require_count,
+    require_non_negative,
+    vector,
+)
 from ngdlib.boosting import _growth, _kernels
 from ngdlib.boosting._binning import bin_features, feature_table
 
@@ -19,7 +26,7 @@ MAX_BINS = 255  # with NaN, a code then fits in one byte
 
 
 class Backend(NamedTuple):
-    grow: Callable[..., Any]
+    grow: Callable[..., tuple[tuple[Any, Any, Any, Any, Any], Indices, Array]]
     find_leaves: Callable[..., Indices]
 
 
@@ -31,7 +38,7 @@ def backend() -> Backend:
     """Compiled if Numba is installed, and otherwise NumPy's."""
     try:
         from ngdlib.boosting import _compiled
-    except (ImportError, RuntimeError):  # the second: Numba can write no cache
+    except (ImportError, OSError, RuntimeError):  # also if Numba can keep no cache
         return NUMPY
     return Backend(_compiled.grow, _compiled.find_leaves)
 
@@ -103,13 +110,15 @@ class TreeGrower:
         require_non_negative("reg_lambda", reg_lambda)
         X = feature_table(X)
         weight = np.ones(len(X)) if sample_weight is None else sample_weight
-        self.sample_weight = vector("sample_weight", weight, len(X), "row of X")
+        self.sample_weight = vector("sample_weight", weight, len(X), "row of X").copy()
         if (self.sample_weight <= 0).any():
             raise ValueError("sample_weight must be positive: drop the other rows")
         min_rows = float(min(min_samples_leaf, len(X)))
         # Without λ, a child with H = 0 would divide by it.
         min_weight = max(float(min_child_weight), 0.0 if reg_lambda else math.ulp(0))
-        self._limits = _kernels.Limits(int(max_depth), min_rows, min_weight, float(reg_lambda))
+        self._limits = _kernels.Limits(
+            int(max_depth), min_rows, min_weight, float(reg_lambda)
+        )
         self._codes, self._edges = bin_features(X, self.sample_weight, max_bins)
 
     def grow(self, g: ArrayLike, h: ArrayLike) -> tuple[Tree, Indices]:
@@ -120,13 +129,21 @@ class TreeGrower:
             return self._grow(g, h)[:2]
 
     def _grow(self, g: Array, h: Array) -> tuple[Tree, Indices, Array]:
-        """The same without the checks, and with a vector as long as Pg."""
-        if h.min() < 0:
+        """The same without the checks, and with each leaf's part of ‖Pg‖."""
+        weight, limits, least = self.sample_weight, self._limits, h.min()
+        if least < 0:
             raise ValueError("the curvature h is negative, so it measures no distance")
-        codes, weight = self._codes, self.sample_weight
         g, h = weight * g, weight * h
-        arrays, leaf, projected = backend().grow(codes, self._edges, g, h, weight, self._limits)
-        return Tree(*arrays, n_features=len(codes)), leaf, projected
+        if (
+            least == 0 and not limits.reg_lambda
+        ):  # rounding must not pass H = 0 off as more
+            limits = limits._replace(
+                min_weight=max(limits.min_weight, float(1e-14 * h.sum()))
+            )
+        arrays, leaf, projected = backend().grow(
+            self._codes, self._edges, g, h, weight, limits
+        )
+        return Tree(*arrays, len(self._codes)), leaf, projected
 
 
 def _require_between(name: str, value: int, least: int, most: int) -> None:

@@ -180,3 +180,22 @@ def test_a_tree_refuses_another_width():
 def test_gains_tie_only_within_a_relative_1e_9(advantage, threshold):
     tree = fit(column([0, 1, 2]), [-1, 0, 1 + advantage], max_depth=1)
     assert tree.threshold[0] == threshold
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rounding_never_splits_off_rows_with_no_curvature(seed):
+    rng = np.random.default_rng(seed)
+    X, g, h = rng.normal(size=(300, 3)), rng.normal(size=300), rng.random(300)
+    h[rng.random(300) < 0.5] = 0
+    tree, leaf = TreeGrower(X, max_depth=8).grow(g, h)
+    assert len(set(leaf)) > 10
+    assert np.bincount(leaf, h)[leaf].min() > 0
+    assert np.isfinite(tree.value).all()
+
+
+def test_nodes_are_numbered_level_by_level():
+    rng = np.random.default_rng(0)
+    grower = TreeGrower(rng.normal(size=(200, 3)), max_depth=6)
+    tree, _ = grower.grow(rng.normal(size=200), np.ones(200))
+    children = tree.left[tree.left != np.arange(len(tree.left))]
+    assert children.tolist() == list(range(1, len(tree.left), 2))

@@ -83,9 +83,11 @@ class LargeObjective:
         """Yield about ``size`` rows in blocks R, such that F ≈ Σ RᵀR."""
         self.visit(w)
         rows, c = self.draw(self.share * self._p * (1 - self._p), size)
-        for i in range(0, len(rows), 1024):
-            X = self._X[rows[i : i + 1024]]
+        root, height = np.sqrt(c, dtype=dtype)[:, None], 1 + _CACHED // 4 // len(w)
+        for i in range(0, len(rows), height):
+            X = self._X[rows[i : i + height]]
+            X -= self._shift
             R = np.ones((len(X), len(w)), dtype)
-            np.subtract(X, self._shift, out=R[:, self._first :])
-            R *= np.sqrt(c[i : i + 1024, None], dtype=dtype)
+            R[:, self._first :] = X
+            R *= root[i : i + height]
             yield R

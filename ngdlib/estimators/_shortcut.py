@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import lapack
+from scipy.linalg import get_blas_funcs, lapack
 
 from ngdlib._checks import Array
 from ngdlib.descent import StopReason, descend
@@ -112,8 +112,10 @@ class _Run:
         return _exceeds(F, self._M * (np.mean(np.diag(F) / np.diag(self._M)) / 8))
 
     def _metric(self, w: Array, size: int, dtype: DTypeLike) -> Array:
-        blocks = self._objective.sample(w, size, dtype)
-        return np.diag(self._objective.l2) + sum(R.T @ R for R in blocks)
+        F = np.zeros((len(w), len(w)), dtype, order="F")
+        for R in self._objective.sample(w, size, dtype):  # add RᵀR to F's upper half
+            get_blas_funcs("syrk", [F])(1, R.T, 1, F, overwrite_c=True)
+        return np.diag(self._objective.l2) + (F + np.triu(F, 1).T)
 
 
 def _exceeds(A: Array, B: Array) -> bool:

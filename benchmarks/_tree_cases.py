@@ -10,7 +10,7 @@ from lightgbm import LGBMClassifier
 from scipy.special import expit
 
 from ngdlib._checks import Array
-from ngdlib.boosting import _tree
+from ngdlib.boosting import _growth, _tree
 from ngdlib.estimators import BoostingClassifier, NormalBoostingRegressor
 
 OURS = ("NumPy", "fast")
@@ -60,11 +60,11 @@ def call(name: str, method: Callable[..., Any], *arguments: Any) -> Any:
     """Call a model's method, and hide Numba from it if its name is NumPy."""
     hidden: AbstractContextManager[Any] = nullcontext()
     if name == "NumPy":
-        hidden = patch.object(_tree, "backend", lambda: _tree.NUMPY)
+        hidden = patch.object(_tree, "backend", lambda: _growth)
     with hidden:
         return method(*arguments)
 
 
 def require_numba() -> None:
-    if _tree.backend() is _tree.NUMPY:
+    if _tree.backend() is _growth:
         raise RuntimeError("the trees' benchmarks need Numba: install the fast extra")

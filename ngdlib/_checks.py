@@ -54,9 +54,10 @@ def require_binary(y: Array) -> None:
         raise ValueError(f"labels must be 0 or 1, but y contains {y[other][0]}")
 
 
-def require_count(name: str, value: object, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be an integer, at least {least}; got {value!r}")
+def require_count(name: str, value: int, least: int, most: float = np.inf) -> None:
+    if not (isinstance(value, Integral) and least <= value <= most):
+        span = f", at least {least}" if most == np.inf else f" from {least} to {most}"
+        raise ValueError(f"{name} must be an integer{span}; got {value!r}")
 
 
 def require_positive(name: str, value: float) -> None:
@@ -67,3 +68,8 @@ def require_positive(name: str, value: float) -> None:
 def require_non_negative(name: str, value: float) -> None:
     if not (isinstance(value, Real) and 0 <= value < np.inf):
         raise ValueError(f"{name} must be a non-negative, finite number; got {value!r}")
+
+
+def require_fraction(name: str, value: float) -> None:
+    if not (isinstance(value, Real) and 0 < value < 1):
+        raise ValueError(f"{name} must be between 0 and 1; got {value!r}")

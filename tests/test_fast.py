@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from ngdlib.boosting import TreeGrower, _compiled, _tree
+from ngdlib.boosting import TreeGrower, _compiled, _growth, _tree
 from ngdlib.estimators import (
     BoostingClassifier,
     BoostingRegressor,
@@ -23,14 +23,14 @@ import sys
 from ngdlib.boosting import TreeGrower, _tree
 assert sys.modules.get("numba") is None, "Numba was imported before it was needed"
 tree, _ = TreeGrower([[0], [1]]).grow([-2, -6], [1, 1])
-print(_tree.backend().find_leaves.__module__, *tree.predict([[0], [1]]))
+print(_tree.backend().__name__, *tree.predict([[0], [1]]))
 """
 
 
 @pytest.fixture
 def both(monkeypatch):
     def results(function):
-        for kernels in _tree.NUMPY, _compiled:
+        for kernels in _growth, _compiled:
             monkeypatch.setattr(_tree, "backend", lambda chosen=kernels: chosen)
             yield function()
 
@@ -117,9 +117,9 @@ def test_a_tree_that_points_outside_itself_is_an_error(both):
     ("prefix", "environment", "expected"),
     [
         ("", {}, "_compiled"),
-        ("import sys; sys.modules['numba'] = None", {}, "_kernels"),
+        ("import sys; sys.modules['numba'] = None", {}, "_growth"),
         # This leaves Numba no place for its cache, as on a read-only system.
-        ("", {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}, "_kernels"),
+        ("", {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}, "_growth"),
     ],
 )
 def test_numba_is_loaded_late_and_only_if_it_can_be(prefix, environment, expected):

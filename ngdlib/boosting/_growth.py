@@ -1,10 +1,10 @@
-"""Grow one tree, node by node. With Numba, these same functions are compiled."""
+"""Grow one tree, and walk rows down it. With Numba, this same growth is compiled."""
 
 from typing import Any
 
 import numpy as np
 
-from ngdlib._checks import Array, Indices
+from ngdlib._checks import Array, Indices, Mask
 from ngdlib.boosting import _kernels as kernel
 from ngdlib.boosting._binning import Codes
 from ngdlib.boosting._kernels import Limits, Span
@@ -16,7 +16,7 @@ _UNSEEN = -1  # none of the node's rows had NaN
 def grow(
     codes: Codes, edges: Array, g: Array, h: Array, weight: Array, limits: Limits
 ) -> tuple[Any, Indices, Array]:
-    """A ``Tree``'s arrays, each row's leaf, and each leaf's part of ‖Pg‖."""
+    """A ``Tree``'s fields, each row's leaf, and each leaf's part of ‖Pg‖."""
     splits, spans, order = split_rows(codes, edges.shape[1], g, h, limits)
     n, by_level = len(splits), [0]
     feature, left = np.empty(n, np.intp), np.arange(n)
@@ -40,7 +40,7 @@ def grow(
         elif G[node]:
             value[node] = -G[node] / (H[node] + limits.reg_lambda)
             projected[node] = G[node] / np.sqrt(mass[node])
-    return (feature, threshold, missing_left, left, value), leaf, projected
+    return (feature, threshold, missing_left, left, value, len(codes)), leaf, projected
 
 
 def split_rows(
@@ -83,3 +83,14 @@ def split_rows(
             stack.append((child + 1 - side, levels_left - 1))
             stack.append((child + side, levels_left - 1))
     return splits, spans, order
+
+
+def find_leaves(
+    X: Array, feature: Indices, threshold: Array, missing_left: Mask, left: Indices
+) -> Indices:
+    """Walk all rows down a tree together. A leaf is its own left child."""
+    rows, node = np.arange(len(X)), np.zeros(len(X), np.intp)
+    while ((child := left[node]) != node).any():
+        x = X[rows, feature[node]]
+        node = child + ((x > threshold[node]) | (np.isnan(x) & ~missing_left[node]))
+    return node

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngdlib._checks import Array, Indices, Mask
+from ngdlib._checks import Array, Indices
 from ngdlib.boosting._binning import Codes
 
 Span = tuple[int, int]
@@ -108,14 +108,3 @@ def leaf_sums(
     for node, (start, stop) in enumerate(spans):
         leaf[order[start:stop]] = node
     return leaf, [np.bincount(leaf, terms) for terms in (g, h, weight)]
-
-
-def find_leaves(
-    X: Array, feature: Indices, threshold: Array, missing_left: Mask, left: Indices
-) -> Indices:
-    """Walk all rows down a tree together. A leaf is its own left child."""
-    rows, node = np.arange(len(X)), np.zeros(len(X), np.intp)
-    while ((child := left[node]) != node).any():
-        x = X[rows, feature[node]]
-        node = child + ((x > threshold[node]) | (np.isnan(x) & ~missing_left[node]))
-    return node

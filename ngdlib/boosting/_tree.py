@@ -1,11 +1,10 @@
 """One histogram tree, and what grows it."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from numbers import Integral
-from typing import Any, NamedTuple
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,22 +24,13 @@ MAX_DEPTH = 12  # a tree's histograms are held together, and double with each le
 MAX_BINS = 255  # with NaN, a code then fits in one byte
 
 
-class Backend(NamedTuple):
-    grow: Callable[..., tuple[tuple[Any, Any, Any, Any, Any], Indices, Array]]
-    find_leaves: Callable[..., Indices]
-
-
-NUMPY = Backend(_growth.grow, _kernels.find_leaves)
-
-
 @cache
-def backend() -> Backend:
-    """Compiled if Numba is installed, and otherwise NumPy's."""
+def backend() -> ModuleType:
+    """``grow`` and ``find_leaves``: compiled if Numba is installed, or else NumPy's."""
     try:
-        from ngdlib.boosting import _compiled
+        return import_module("ngdlib.boosting._compiled")
     except (ImportError, OSError, RuntimeError):  # also if Numba can keep no cache
-        return NUMPY
-    return Backend(_compiled.grow, _compiled.find_leaves)
+        return _growth
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +93,8 @@ class TreeGrower:
         reg_lambda: float = 0.0,
         max_bins: int = MAX_BINS,
     ) -> None:
-        _require_between("max_depth", max_depth, 0, MAX_DEPTH)
-        _require_between("max_bins", max_bins, 2, MAX_BINS)
+        require_count("max_depth", max_depth, 0, MAX_DEPTH)
+        require_count("max_bins", max_bins, 2, MAX_BINS)
         require_count("min_samples_leaf", min_samples_leaf, least=1)
         require_non_negative("min_child_weight", min_child_weight)
         require_non_negative("reg_lambda", reg_lambda)
@@ -140,14 +130,6 @@ class TreeGrower:
             limits = limits._replace(
                 min_weight=max(limits.min_weight, float(1e-14 * h.sum()))
             )
-        arrays, leaf, projected = backend().grow(
-            self._codes, self._edges, g, h, weight, limits
-        )
-        return Tree(*arrays, len(self._codes)), leaf, projected
-
-
-def _require_between(name: str, value: int, least: int, most: int) -> None:
-    if not (isinstance(value, Integral) and least <= value <= most):
-        raise ValueError(
-            f"{name} must be an integer from {least} to {most}; got {value!r}"
-        )
+        grow = backend().grow
+        fields, leaf, projected = grow(self._codes, self._edges, g, h, weight, limits)
+        return Tree(*fields), leaf, projected

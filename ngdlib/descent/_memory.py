@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from ngdlib._checks import Array, require_count
+from ngdlib._checks import Array, require_count, require_positive
 from ngdlib.descent._linalg import Solve, factorise
 from ngdlib.descent._objective import LogisticObjective
 
@@ -68,8 +68,7 @@ class Adam:
         for name, value in [("beta1", beta1), ("beta2", beta2)]:
             if not (isinstance(value, Real) and 0 <= value < 1):
                 raise ValueError(f"{name} must be at least 0, below 1; got {value!r}")
-        if not (isinstance(epsilon, Real) and 0 < epsilon < np.inf):
-            raise ValueError(f"epsilon must be a positive number; got {epsilon!r}")
+        require_positive("epsilon", epsilon)
         self._decay: Array = np.array([[beta1], [beta2]])
         self._epsilon: float = epsilon
         self._means: Array = np.zeros((2, 1))

@@ -1,12 +1,9 @@
 """Stand-ins for −F⁻¹∇L when F is singular, or too large to form (chapter 7)."""
 
-import math
-from numbers import Real
-
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ngdlib._checks import Array, require_count
+from ngdlib._checks import Array, require_count, require_fraction, require_non_negative
 from ngdlib.descent._linalg import SINGULAR, factorise, solve_metric, usable_diagonal
 from ngdlib.descent._objective import Direction, LogisticObjective
 
@@ -18,8 +15,7 @@ def damped(damping: float) -> Direction:
     >>> damped(0.5)(twins, np.zeros(2)).round(6)
     array([0.5, 0.5])
     """
-    if not (isinstance(damping, Real) and 0 <= damping < math.inf):
-        raise ValueError(f"damping must be a non-negative number; got {damping!r}")
+    require_non_negative("damping", damping)
 
     def direction(objective: LogisticObjective, w: Array) -> Array:
         metric = objective.fisher(w) + np.diag(objective.l2 + damping)
@@ -73,8 +69,7 @@ def conjugate_gradient(rtol: float = 0.1, max_iter: int = 200) -> Direction:
     >>> conjugate_gradient()(objective, np.zeros(2)).round(6)
     array([0.5, 0.5])
     """
-    if not (isinstance(rtol, Real) and 0 < rtol < 1):
-        raise ValueError(f"rtol must be between 0 and 1; got {rtol!r}")
+    require_fraction("rtol", rtol)
     require_count("max_iter", max_iter, least=1)
 
     def direction(objective: LogisticObjective, w: Array) -> Array:

@@ -1,12 +1,10 @@
 """What the three boosting estimators share: the guarded fit and early stopping."""
 
-import math
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from inspect import signature
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from tqdm import tqdm
 
-from ngdlib._checks import Array, require_count
+from ngdlib._checks import Array, require_count, require_fraction, require_positive
 from ngdlib.boosting import Run, StopReason, Tree, TreeGrower, boost, steps
 from ngdlib.boosting.curvatures import Curvature
 from ngdlib.estimators._inputs import prediction_rows, training_rows
@@ -25,8 +23,20 @@ from ngdlib.estimators._inputs import prediction_rows, training_rows
 _NEGLIGIBLE = 1e-13
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Booster(BaseEstimator):
     """A subclass encodes its target, then calls ``_boost`` with its loss."""
+
+    n_estimators: int = 100
+    learning_rate: float = 0.1
+    max_depth: int = 3
+    min_samples_leaf: int = 1
+    reg_lambda: float = 1.0
+    max_bins: int = 255
+    n_iter_no_change: int | None = None
+    validation_fraction: float = 0.2
+    random_state: int | np.random.RandomState | None = None
+    verbose: int = 0
 
     def _training_rows(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -35,12 +45,8 @@ class Booster(BaseEstimator):
         require_count("n_estimators", self.n_estimators, least=1)
         if self.n_iter_no_change is not None:
             require_count("n_iter_no_change", self.n_iter_no_change, least=1)
-        for name, limit in ("learning_rate", math.inf), ("validation_fraction", 1):
-            value = getattr(self, name)
-            if not (isinstance(value, Real) and 0 < float(value) < limit):
-                raise ValueError(
-                    f"{name} must be a number in (0, {limit}); got {value!r}"
-                )
+        require_positive("learning_rate", self.learning_rate)
+        require_fraction("validation_fraction", self.validation_fraction)
         X, y, weight = training_rows(self, X, y, sample_weight, finite=False)
         if weight.max() > 1e200:
             raise ValueError("sample_weight is so large that sums overflow: rescale it")
@@ -68,13 +74,13 @@ class Booster(BaseEstimator):
 
         def after_round(trees: tuple[Tree, ...], C: float) -> bool:
             bar.update()
-            if not held_losses:
+            if self.n_iter_no_change is None:
                 return False
             v = [tree.predict(X_held) for tree in trees]
             z_held[:] += C * np.reshape(v, z_held.shape)
             held_losses.append(held_loss())
             rounds_since_best = len(held_losses) - 1 - np.argmin(held_losses)
-            return rounds_since_best >= self.n_iter_no_change
+            return bool(rounds_since_best >= self.n_iter_no_change)
 
         # Pass on whichever of the tree's options this estimator has.
         names = signature(TreeGrower).parameters

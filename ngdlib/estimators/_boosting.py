@@ -1,6 +1,7 @@
 """Boosted trees for a number and for two classes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,35 +17,10 @@ from ngdlib.estimators._units import Units
 from ngdlib.losses import Loss, _CrossEntropy, _Squared
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _OneOutput(Booster):
-    def __init__(
-        self,
-        *,
-        method: str = "newton",
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int = 3,
-        min_samples_leaf: int = 1,
-        min_child_weight: float = 1e-3,
-        reg_lambda: float = 1.0,
-        max_bins: int = 255,
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.2,
-        random_state: int | np.random.RandomState | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.method = method
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.min_child_weight = min_child_weight
-        self.reg_lambda = reg_lambda
-        self.max_bins = max_bins
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
-        self.verbose = verbose
+    method: str = "newton"
+    min_child_weight: float = 1e-3
 
     def _curvature(self) -> curvatures.Curvature:
         if self.method not in ("newton", "gradient"):

@@ -30,7 +30,8 @@ class LargeObjective:
         rare = (few != usual).mean(axis=0) < _RARE
         self._certain = np.flatnonzero((X[:, rare] != usual[rare]).any(axis=1))
 
-        self.centre = X[:: 1 + n // (10 * d)].mean(axis=0) * self._first
+        mean = X[:: 1 + n // (10 * d)].mean(axis=0)  # inexact, even for a constant
+        self.centre = np.where(rare, usual, mean) * self._first
         self._X, self._shift = X, self.centre
         if (np.abs(self.centre) > 1e3 * np.ptp(few, axis=0)).any():
             self._X, self._shift = (

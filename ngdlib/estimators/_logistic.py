@@ -1,7 +1,7 @@
 """Logistic regression with scikit-learn's interface and a statistician's output."""
 
 import warnings
-from numbers import Real
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit, ndtr, ndtri
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ngdlib._checks import Array, require_count
+from ngdlib._checks import Array, require_count, require_fraction, require_non_negative
 from ngdlib.descent import LogisticObjective
 from ngdlib.estimators import _inputs
 from ngdlib.estimators._design import Design
@@ -20,6 +20,7 @@ from ngdlib.estimators._scoring import MAX_DENSE_COLUMNS, Scoring, Solution
 from ngdlib.estimators._shortcut import WORTH_TRYING, shortcut
 
 
+@dataclass(eq=False, repr=False)
 class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
     """Binary logistic regression, fitted by natural gradient descent.
 
@@ -62,18 +63,11 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
     x0         1.792  0.532  3.366  0.001  0.748  2.835
     """
 
-    def __init__(
-        self,
-        l2: float = 0.0,
-        *,
-        fit_intercept: bool = True,
-        tol: float = 1e-6,
-        max_iter: int = 100,
-    ) -> None:
-        self.l2 = l2
-        self.fit_intercept = fit_intercept
-        self.tol = tol
-        self.max_iter = max_iter
+    l2: float = 0.0
+    _: KW_ONLY
+    fit_intercept: bool = True
+    tol: float = 1e-6
+    max_iter: int = 100
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -81,7 +75,7 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
         """Fit the model. A ``sample_weight`` of 2 is like listing the row twice."""
         self.__dict__.pop("coef_", None)  # a failed refit must not leave half a model
         self._check_parameters()
-        # A row of weight 0 is dropped here. The others' check can wait for its turn.
+        # The shortcut fails on NaN, so only rows that may be dropped need a check now.
         X, y, counts = _inputs.training_rows(
             self, X, y, sample_weight, finite=sample_weight is not None
         )
@@ -94,18 +88,12 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
                 "Set l2 > 0 for a matrix-free fit"
             )
         large = n * d**2 >= WORTH_TRYING and d <= MAX_DENSE_COLUMNS
-        l2 = np.r_[[0.0] * int(self.fit_intercept), [float(self.l2)] * d]
         self._se: Array | None = None
-        # With a penalty there is nothing to diagnose, so X may need no copy.
-        if (
-            self.l2
-            and large
-            and (run := shortcut(X, y, counts, l2, self.tol, self.max_iter))
-        ):
-            coef = run.w
-        else:
-            _inputs.require_finite(self, X)
-            coef, run = self._fit_design(X, y, counts, large)
+        run = None
+        if large and self.l2:  # there is nothing to diagnose, so X may need no copy
+            l2 = np.r_[[0.0] * int(self.fit_intercept), [float(self.l2)] * d]
+            run = shortcut(X, y, counts, l2, self.tol, self.max_iter)
+        coef, run = (run.w, run) if run else self._fit_design(X, y, counts, large)
         self.coef_, self.intercept_ = self._split(coef)
         self.converged_, self.n_iter_ = run.converged, run.n_iter
         return self
@@ -143,8 +131,7 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
         ``lower`` and ``upper`` bound its Wald interval at this confidence ``level``.
         """
         se = self._standard_errors()
-        if not (isinstance(level, Real) and 0 < level < 1):
-            raise ValueError(f"level must be between 0 and 1; got {level!r}")
+        require_fraction("level", level)
         coef = np.r_[self.intercept_, self.coef_[0]][-len(se) :]
         z, reach = coef / se, ndtri((1 + level) / 2) * se
         table = {"coef": coef, "se": se, "z": z, "p": 2 * ndtr(-np.abs(z))}
@@ -155,6 +142,7 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
         self, X: Array, y: Array, counts: Array, large: bool
     ) -> tuple[Array, Solution]:
         """Fit a centred and scaled copy of X, and warn of whatever is wrong with it."""
+        _inputs.require_finite(self, X)
         design = Design(X, _inputs.column_names(self), self.fit_intercept, self.l2)
         diagnosis = None if self.l2 else Diagnosis(design)
         kept = diagnosis.kept if diagnosis else slice(None)
@@ -190,10 +178,8 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
         return padded[None, 1:], padded[:1]
 
     def _check_parameters(self) -> None:
-        if not (isinstance(self.l2, Real) and 0 <= self.l2 < np.inf):
-            raise ValueError(f"l2 must be a finite number, at least 0; got {self.l2!r}")
-        if not (isinstance(self.tol, Real) and 0 < self.tol < 1):
-            raise ValueError(f"tol must be between 0 and 1; got {self.tol!r}")
+        require_non_negative("l2", self.l2)
+        require_fraction("tol", self.tol)
         if not isinstance(self.fit_intercept, bool | np.bool_):
             raise ValueError(
                 f"fit_intercept must be True or False; got {self.fit_intercept!r}"

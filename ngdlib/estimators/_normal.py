@@ -1,6 +1,7 @@
 """Boosted trees that predict a Normal distribution for each row."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ _SD_FLOOR = 1e-3  # as a share of sd(y)
 _LOG_FLOOR = np.log(_SD_FLOOR)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class NormalBoostingRegressor(RegressorMixin, Booster):
     """Natural-gradient boosting of a Normal's μ and log σ, with one tree a round each.
 
@@ -39,30 +41,9 @@ class NormalBoostingRegressor(RegressorMixin, Booster):
     (array([ 2., 15.]), array([1., 5.]))
     """
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 500,
-        learning_rate: float = 0.03,
-        max_depth: int = 3,
-        min_samples_leaf: int = 1,
-        reg_lambda: float = 1.0,
-        max_bins: int = 255,
-        n_iter_no_change: int | None = 20,
-        validation_fraction: float = 0.2,
-        random_state: int | np.random.RandomState | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.reg_lambda = reg_lambda
-        self.max_bins = max_bins
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
-        self.verbose = verbose
+    n_estimators: int = 500
+    learning_rate: float = 0.03
+    n_iter_no_change: int | None = 20
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None

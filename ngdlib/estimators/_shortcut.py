@@ -17,7 +17,7 @@ from ngdlib.estimators._scoring import Solution
 WORTH_TRYING = 1e7  # nd², the work in one F. Below this it takes a millisecond.
 _COSTLY = 128  # with more columns than this, a matrix costs several passes over X
 _NEAR = 1.0  # while no logit moves further, no curvature changes by a factor of e
-_OLD = 12  # the most steps that one matrix serves unchecked
+_OLD = 12  # after this many steps without a check, a matrix is replaced
 
 
 def shortcut(
@@ -63,11 +63,11 @@ class _Run:
 
     def done(self, objective: Any, w: Array) -> bool:
         """Choose the next step v, and say whether it is short enough to be the last."""
-        costly, settled = len(w) > _COSTLY, self._move < _NEAR
-        first, old = not self._age, self._age == _OLD
-        if first or old or (self._drift > _NEAR and (settled or not costly)):
-            cheap_way = self._try_diagonal if first else self._still_fits
-            if old or not (costly and cheap_way(w)):
+        costly, drifted = len(w) > _COSTLY, self._drift > _NEAR
+        if costly and not self._age and self._try_diagonal(w):
+            self._origin = np.inf  # it must pass a check, however little the drift
+        elif self._age in (0, _OLD) or (drifted and (self._move < _NEAR or not costly)):
+            if not (costly and 0 < self._age < _OLD and self._still_fits(w)):
                 self._renew(w)
             self._origin, self._drift, self._age = objective.logits(w), 0.0, 0
         self.v = self._lbfgs(objective, w)
@@ -102,9 +102,8 @@ class _Run:
         diagonal = np.einsum("ij,ij->j", R, R) + l2
         self._M, self._lbfgs = np.diag(diagonal), LBFGS(solve=lambda b: b / diagonal)
         v = g / diagonal
-        return (
-            2 / 3 < (np.sum((R @ v.astype(R.dtype)) ** 2) + l2 @ v**2) / (g @ v) < 3 / 2
-        )
+        curvature = np.sum((R @ v.astype(R.dtype)) ** 2) + l2 @ v**2
+        return 2 / 3 < curvature / (g @ v) < 3 / 2
 
     def _still_fits(self, w: Array) -> bool:
         """Whether a small sample finds no direction far flatter than M says."""

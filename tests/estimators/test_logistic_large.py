@@ -26,12 +26,12 @@ def table(seed=0, n=8000, d=40, signal=2):
     return X * np.logspace(-1, 1, d), rng.random(n) < expit(signal * z / z.std() + 0.5)
 
 
-def wide_table(correlated=False):
+def wide_table(correlated=False, signal=2):
     rng = np.random.default_rng(0)
-    X = rng.standard_normal((6000, 150))
+    X = rng.standard_normal((15_000, 150))
     X = X.cumsum(axis=1) if correlated else X
     z = X @ rng.standard_normal(150)
-    return X, rng.random(6000) < expit(2 * z / z.std() + 0.5)
+    return X, rng.random(len(X)) < expit(signal * z / z.std() + 0.1)
 
 
 @pytest.fixture
@@ -75,10 +75,20 @@ def test_only_correlated_columns_need_a_matrix(correlated, renewals, no_fallback
     assert len(renewals) == correlated
 
 
-def test_a_flat_direction_that_the_diagonal_hides_is_found(no_fallback):
-    X, y = wide_table()
+@pytest.mark.parametrize("signal", [0, 2])  # with none, no logit drifts far
+def test_a_flat_direction_that_the_diagonal_hides_is_found(signal, no_fallback):
+    X, y = wide_table(signal=signal)
     X[:, 1] = X[:, 0] + 1e-5 * X[:, 1]
     assert_reaches_the_minimum(X, y, l2=1e-12, atol=1e-6)  # tol
+
+
+@pytest.mark.parametrize("value", [0.1, 1.7e12 + 0.1, 1.1e19, -1e200])
+def test_a_constant_column_gets_no_coefficient(value):
+    X, y = table()
+    plain = NaturalLogisticRegression(1e-6).fit(X, y)
+    wider = NaturalLogisticRegression(1e-6).fit(np.c_[X, np.full(len(y), value)], y)
+    close(wider.coef_[0], [*plain.coef_[0], 0], rtol=0, atol=1e-7)
+    close(wider.intercept_, plain.intercept_, rtol=0, atol=1e-7)
 
 
 @pytest.mark.parametrize("coding", [(0, 1), (-0.01, 70)])

@@ -18,6 +18,7 @@ from ngdlib.estimators import NaturalLogisticRegression
 
 GAP = 1e-8
 TOLERANCES = [10.0**-k for k in range(-1, 11)]
+LOOSE = "ngdlib, loosest tol"
 OUT_OF_THE_RACE = 2  # times the fastest peer's time
 
 
@@ -66,6 +67,10 @@ class Race:
         self.runs = {"ngdlib": partial(ours, self.X, self.y, self.l2)}
         if not abs(gap := self.gap(self.runs["ngdlib"]())) <= GAP:
             raise RuntimeError(f"ngdlib's gap on {case} is {gap:.1e}")
+        # For comparison only: ngdlib on the peers' terms. The ratio uses its default.
+        loose = partial(ours, self.X, self.y, self.l2)
+        self.tol = next(t for t in TOLERANCES if t < 1 and self.gap(loose(t)) <= GAP)
+        self.runs[LOOSE] = partial(loose, self.tol)
         self.notes: dict[str, str] = {}
         self._fastest = math.inf
         for solver in peers.values():  # load its libraries off the clock
@@ -102,12 +107,18 @@ class Race:
         for name, note in self.notes.items():
             dropped = note if threads == 1 else "–"
             row[name] = f"{cells[name]} {note}" if name in cells else dropped
-        our_seconds = seconds.pop("ngdlib")
-        return row | {"Ratio": timing.times(min(seconds.values()) / our_seconds)}
+        default, loose = seconds.pop("ngdlib"), seconds.pop(LOOSE)
+        peer = min(seconds.values())
+        row["Ratio"] = timing.times(peer / default)
+        return row | {
+            LOOSE: f"{cells[LOOSE]} ({self.tol:.0e}), {timing.times(peer / loose)}"
+        }
 
 
-def ours(X: Array, y: Array, l2: float) -> Array:
-    model = NaturalLogisticRegression(l2).fit(X, y)
+def ours(
+    X: Array, y: Array, l2: float, tol: float = NaturalLogisticRegression.tol
+) -> Array:
+    model = NaturalLogisticRegression(l2, tol=tol).fit(X, y)
     return np.r_[model.intercept_, model.coef_[0]]
 
 
@@ -136,8 +147,9 @@ def report(smoke: bool) -> Iterator[str]:
         with warnings.catch_warnings(action="ignore"):  # the gap is the judge
             race = Race(case, peers)
             for threads, found in rows.items():
-                aim = {"Aim": f"{case.aim}×"} if threads == 1 else {}
-                found.append({"Case": str(case)} | race.row(threads) | aim)
+                row = {"Case": str(case)} | race.row(threads)
+                row["Ratio"] += f" (aim {case.aim}×)" * (threads == 1)
+                found.append(row)
     for threads, found in rows.items():
         yield f"### Logistic regression, {threads} thread{'s' * (threads > 1)} (ms)"
         yield timing.table(found)

@@ -74,7 +74,7 @@ def test_a_peer_runs_at_the_loosest_tolerance_that_reaches_the_gap():
     }
     race = logistic.Race(case, peers)
     assert race.notes == {"wrong": "never", "right": "(1e-03)"}
-    assert list(race.runs) == ["ngdlib", "right"]
+    assert list(race.runs) == ["ngdlib", logistic.LOOSE, "right"]
 
 
 def test_a_fit_that_misses_the_gap_is_not_timed(monkeypatch):

@@ -28,7 +28,7 @@ def table(seed=0, n=8000, d=40, signal=2):
 
 def wide_table(correlated=False, signal=2):
     rng = np.random.default_rng(0)
-    X = rng.standard_normal((15_000, 150))
+    X = rng.standard_normal((30_000, 150))
     X = X.cumsum(axis=1) if correlated else X
     z = X @ rng.standard_normal(150)
     return X, rng.random(len(X)) < expit(signal * z / z.std() + 0.1)

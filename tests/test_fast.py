@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from ngdlib.boosting import TreeGrower, _compiled, _growth, _tree
+from ngdlib.boosting import Tree, TreeGrower, _compiled, _growth, _tree
 from ngdlib.estimators import (
     BoostingClassifier,
     BoostingRegressor,
@@ -101,6 +101,13 @@ def test_a_gain_that_overflows_leaves_no_empty_child(both):
     grower = TreeGrower([[7, 0], [7, 1]])
     for tree, _ in both(lambda: grower.grow([1e200, -1e200], [1, 1])):
         assert tree.left.tolist() == [0]
+
+
+def test_a_row_stays_in_its_leaf_whatever_the_threshold(both):
+    left, zeros = np.array([1, 1, 3, 3, 4]), np.zeros(5)
+    tree = Tree(0 * left, np.array([2.0, 0, 4, 0, 0]), left < 0, left, zeros, 1)
+    for leaves in both(lambda: tree.apply([[1], [3], [5], [np.nan]])):
+        assert leaves.tolist() == [1, 3, 4, 4]
 
 
 def test_a_tree_that_points_outside_itself_is_an_error(both):

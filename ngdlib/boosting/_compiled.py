@@ -29,7 +29,7 @@ def _compile_growth() -> Callable[..., Any]:
     version = crc32((getsource(_growth) + getsource(_kernels)).encode())
 
     def grow(*arguments: Any) -> Any:
-        assert version >= 0
+        assert version >= 0  # this puts it in the closure
         return _growth.grow(*arguments)
 
     return njit(cache=True)(grow)
@@ -141,14 +141,11 @@ def leaf_sums(
 def find_leaves(
     X: Array, feature: Indices, threshold: Array, missing_left: Mask, left: Indices
 ) -> Indices:
-    leaf = np.zeros(len(X), np.intp)
-    for first in range(0, len(X), 64):  # rows that walk together wait on no branch
-        moved = True
-        while moved:
-            moved = False
-            for i in range(first, min(first + 64, len(X))):
-                at = leaf[i]
-                x, inner = X[i, feature[at]], left[at] != at
-                right = (x > threshold[at]) | (np.isnan(x) & ~missing_left[at])
-                leaf[i], moved = left[at] + (inner & right), moved | inner
+    leaf = np.empty(len(X), np.intp)
+    for i in range(len(X)):
+        at = 0
+        while left[at] != at:
+            x = X[i, feature[at]]
+            at = left[at] + (not missing_left[at] if np.isnan(x) else x > threshold[at])
+        leaf[i] = at
     return leaf

@@ -16,7 +16,10 @@ _UNSEEN = -1  # none of the node's rows had NaN
 def grow(
     codes: Codes, edges: Array, g: Array, h: Array, weight: Array, limits: Limits
 ) -> tuple[Any, Indices, Array]:
-    """A ``Tree``'s fields, each row's leaf, and each leaf's part of ‖Pg‖."""
+    """A ``Tree``'s fields, each row's leaf, and each leaf's part of ‖Pg‖.
+
+    Pg gives every row its leaf's mean of g, so that part is G/√weight.
+    """
     splits, spans, order = split_rows(codes, edges.shape[1], g, h, limits)
     n, by_level = len(splits), [0]
     feature, left = np.empty(n, np.intp), np.arange(n)
@@ -49,6 +52,7 @@ def split_rows(
     """Each node's split, and the span of its rows in an order that groups the leaves.
 
     It goes depth first, so that few histograms are alive and they stay in the cache.
+    The node at ``stack[k]`` owns ``histograms[k]``.
     """
     top, order = n_bins - 1, np.arange(len(g))
     unsplit = 0, top, 1, 0  # it sends all rows left
@@ -68,7 +72,8 @@ def split_rows(
             last_bin -= 1  # rounding chose an empty bin
         if count[last_bin] == count[top]:  # NaN against all numbers, even unseen ones
             last_bin = top
-        n_left = kernel.partition(rows, codes[feature], last_bin, n_bins * nan_left)
+        also_left = n_bins if nan_left else 0  # NaN's code, or one that goes anyway
+        n_left = kernel.partition(rows, codes[feature], last_bin, also_left)
         nan_left = _UNSEEN if count[top] == len(rows) else nan_left
         splits[node], spans[node] = (feature, last_bin, nan_left, child), (0, 0)
         splits += [unsplit, unsplit]
@@ -92,5 +97,6 @@ def find_leaves(
     rows, node = np.arange(len(X)), np.zeros(len(X), np.intp)
     while ((child := left[node]) != node).any():
         x = X[rows, feature[node]]
-        node = child + ((x > threshold[node]) | (np.isnan(x) & ~missing_left[node]))
+        right = (x > threshold[node]) | (np.isnan(x) & ~missing_left[node])
+        node = child + (right & (child != node))
     return node

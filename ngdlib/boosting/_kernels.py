@@ -87,7 +87,8 @@ def best_split(sums: Array, limits: Limits) -> tuple[int, int, int]:
     enough = good_enough(scores[scores.argmax()], sums, limits)
     if math.isnan(enough):
         return -1, 0, 0
-    place, side = divmod(int((scores >= enough).argmax()), both.ndim - 1)
+    n_sides = len(scores) // sums[0].size
+    place, side = divmod(int((scores >= enough).argmax()), n_sides)
     return *divmod(place, sums.shape[2]), side
 
 

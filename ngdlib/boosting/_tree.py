@@ -20,7 +20,7 @@ from ngdlib._checks import (
 from ngdlib.boosting import _growth, _kernels
 from ngdlib.boosting._binning import bin_features, feature_table
 
-MAX_DEPTH = 12  # a tree's histograms are held together, and double with each level
+MAX_DEPTH = 12  # 4,096 leaves, each of which costs a search of every bin
 MAX_BINS = 255  # with NaN, a code then fits in one byte
 
 

@@ -10,7 +10,7 @@ from ngdlib._checks import Array, Indices
 from ngdlib.descent._objective import shares
 
 _CACHED = 2**18  # entries of X that stay in the processor's cache
-_RARE = 0.02  # a rare column has one value in all but this share of the rows
+_RARE = 1000  # a sample may miss a column that is constant in all but so many rows
 
 
 class LargeObjective:
@@ -21,17 +21,20 @@ class LargeObjective:
 
     def __init__(self, X: Array, y: Array, counts: Array, l2: Array) -> None:
         n, d = X.shape
-        self.l2, self.share, self._first = l2, shares(counts), len(l2) - d
+        self.l2, self.share = l2, shares(counts)
+        self._ones = len(l2) - d  # the number of columns of ones in Z
         self._mirror, self._w = 1 - 2 * y, np.full(len(l2), np.nan)
         self._lots = np.random.default_rng(0).random((n,))
 
+        # A few rows name the suspects, so that most columns need not be read.
         few = X[np.flatnonzero(self._lots <= self._lots.min() + 500 / n)]
         usual = np.median(few[:21], axis=0)
-        rare = (few != usual).mean(axis=0) < _RARE
-        self._certain = np.flatnonzero((X[:, rare] != usual[rare]).any(axis=1))
+        sparse = (few == usual).mean(axis=0) > 0.98
+        unusual = X[:, sparse] != usual[sparse]
+        self._certain = unusual[:, unusual.sum(axis=0) < _RARE].any(axis=1)
 
         mean = X[:: 1 + n // (10 * d)].mean(axis=0)  # inexact, even for a constant
-        self.centre = np.where(rare, usual, mean) * self._first
+        self.centre = np.where(sparse, usual, mean) * self._ones
         self._X, self._shift = X, self.centre
         if (np.abs(self.centre) > 1e3 * np.ptp(few, axis=0)).any():
             self._X, self._shift = (
@@ -43,8 +46,8 @@ class LargeObjective:
         """Find the logits (mirrored so that every label is 0), loss and gradient."""
         if np.array_equal(w, self._w):
             return
-        X, slopes = self._X, w[self._first :]
-        z = np.full(len(X), w[: self._first].sum() - self._shift @ slopes)
+        X, slopes = self._X, w[self._ones :]
+        z = np.full(len(X), w[: self._ones].sum() - self._shift @ slopes)
         p, g, pull = np.empty(len(X)), self._mirror * self.share, np.zeros(len(slopes))
         for i in range(0, len(X), height := 1 + _CACHED // len(slopes)):
             some = slice(i, i + height)
@@ -52,7 +55,7 @@ class LargeObjective:
             z[some] *= self._mirror[some]
             g[some] *= expit(z[some], out=p[some])
             pull += g[some] @ X[some]  # these rows are still in the cache
-        fit = np.r_[[g.sum()] * self._first, pull - g.sum() * self._shift]
+        fit = np.r_[[g.sum()] * self._ones, pull - g.sum() * self._shift]
         self._w, self._z, self._p, self._gradient = w.copy(), z, p, fit + self.l2 * w
         rough = z.astype(np.float32)  # the loss only has to reveal a step too long
         losses = np.maximum(rough, 0) + np.log(1 + np.exp(-np.abs(rough)))
@@ -89,6 +92,6 @@ class LargeObjective:
             X = self._X[rows[i : i + height]]
             X -= self._shift
             R = np.ones((len(X), len(w)), dtype)
-            R[:, self._first :] = X
+            R[:, self._ones :] = X
             R *= root[i : i + height]
             yield R

@@ -36,7 +36,8 @@ class NaturalLogisticRegression(ClassifierMixin, BaseEstimator):
     fit_intercept : bool, default=True
         Whether to add a constant to every logit.
     tol : float, default=1e-6
-        The last step is the first that moves no row's logit by more than this.
+        The last step is the first that moves no row's logit by more than this. On a
+        large table that move is estimated from the one before.
     max_iter : int, default=100
         The most steps to take.
 

@@ -18,6 +18,7 @@ WORTH_TRYING = 1e7  # nd², the work in one F. Below this it takes a millisecond
 _COSTLY = 128  # with more columns than this, a matrix costs several passes over X
 _NEAR = 1.0  # while no logit moves further, no curvature changes by a factor of e
 _OLD = 12  # after this many steps without a check, a matrix is replaced
+_PATIENCE = 30  # steps. Most tables need 6 to 20.
 
 
 def shortcut(
@@ -32,14 +33,14 @@ def shortcut(
         objective: Any = LargeObjective(X, y, counts, l2)
         w, (rows, weights) = np.zeros(len(l2)), objective.draw(objective.share, n // 12)
         if 100 * d < len(rows) < n / 2:  # enough rows for their best fit to be close
-            rough = shortcut(X[rows], y[rows], weights, l2, 0.5, max_iter)
+            rough = shortcut(X[rows], y[rows], weights, l2, tol=0.5, max_iter=max_iter)
             w = rough.w if rough else w
         w[0] += objective.centre @ w[-d:]
         if not objective.loss(w) < np.log(2):
             w[:] = 0
         if not np.isfinite(objective.gradient(w)).all():
             return None
-        run, most = _Run(objective, tol), min(max_iter - 1, 30)
+        run, most = _Run(objective, tol), min(max_iter - 1, _PATIENCE)
         trace = descend(
             objective, run.direction, run.step, most, start=w, until=run.done
         )
@@ -60,16 +61,11 @@ class _Run:
     def __init__(self, objective: LargeObjective, tol: float) -> None:
         self._objective, self._tol, self._age = objective, tol, 0
         self._move = self._drift = self._length = math.inf
+        self._origin: Array | float = math.inf  # the logits where M was last right
 
     def done(self, objective: Any, w: Array) -> bool:
         """Choose the next step v, and say whether it is short enough to be the last."""
-        costly, drifted = len(w) > _COSTLY, self._drift > _NEAR
-        if costly and not self._age and self._try_diagonal(w):
-            self._origin = np.inf  # it must pass a check, however little the drift
-        elif self._age in (0, _OLD) or (drifted and (self._move < _NEAR or not costly)):
-            if not (costly and 0 < self._age < _OLD and self._still_fits(w)):
-                self._renew(w)
-            self._origin, self._drift, self._age = objective.logits(w), 0.0, 0
+        self._choose_matrix(w)
         self.v = self._lbfgs(objective, w)
         # To measure how far v moves the logits would take a pass. Scale the last move.
         last, self._length = self._length, math.sqrt(abs(self.v @ self._M @ self.v))
@@ -87,6 +83,17 @@ class _Run:
                 self._drift = np.abs(after - self._origin).max()
                 return s
         return 0
+
+    def _choose_matrix(self, w: Array) -> None:
+        costly, first, old = len(w) > _COSTLY, self._age == 0, self._age == _OLD
+        # A costly matrix waits until the run has slowed, or it would be stale at once.
+        stale = self._drift > _NEAR and (self._move < _NEAR or not costly)
+        if first and costly and self._try_diagonal(w):
+            return  # with the origin at infinity, no run can end before a check
+        if first or old or stale:
+            if first or old or not (costly and self._still_fits(w)):
+                self._renew(w)
+            self._origin, self._drift, self._age = self._objective.logits(w), 0.0, 0
 
     def _renew(self, w: Array) -> None:
         size = max(20 * len(w), len(self._objective.share) // 6, 3000)
@@ -106,7 +113,10 @@ class _Run:
         return 2 / 3 < curvature / (g @ v) < 3 / 2
 
     def _still_fits(self, w: Array) -> bool:
-        """Whether a small sample finds no direction far flatter than M says."""
+        """Whether a small sample finds no direction far flatter than M says.
+
+        L-BFGS corrects M's overall size. Chance alone gives 4d rows a factor of 4.
+        """
         F = self._metric(w, 4 * len(w), np.float32)
         return _exceeds(F, self._M * (np.mean(np.diag(F) / np.diag(self._M)) / 8))
 

@@ -37,10 +37,8 @@ class LargeObjective:
         self.centre = np.where(sparse, usual, mean) * self._ones
         self._X, self._shift = X, self.centre
         if (np.abs(self.centre) > 1e3 * np.ptp(few, axis=0)).any():
-            self._X, self._shift = (
-                X - self.centre,
-                np.zeros(d),
-            )  # or digits would cancel
+            # So far from 0, digits would cancel. Spend a copy.
+            self._X, self._shift = X - self.centre, np.zeros(d)
 
     def visit(self, w: Array) -> None:
         """Find the logits (mirrored so that every label is 0), loss and gradient."""
@@ -55,10 +53,11 @@ class LargeObjective:
             z[some] *= self._mirror[some]
             g[some] *= expit(z[some], out=p[some])
             pull += g[some] @ X[some]  # these rows are still in the cache
-        fit = np.r_[[g.sum()] * self._ones, pull - g.sum() * self._shift]
+        total = g.sum()
+        fit = np.r_[[total] * self._ones, pull - total * self._shift]
         self._w, self._z, self._p, self._gradient = w.copy(), z, p, fit + self.l2 * w
-        rough = z.astype(np.float32)  # the loss only has to reveal a step too long
-        losses = np.maximum(rough, 0) + np.log(1 + np.exp(-np.abs(rough)))
+        # The loss only has to reveal a step that is too long. Where p ≈ 1, it is z.
+        losses = np.maximum(z, -np.log(1 + 1e-15 - p, dtype=np.float32))
         self._loss = float(self.share @ losses + self.l2 * w @ w / 2)
 
     def logits(self, w: Array) -> Array:
@@ -87,8 +86,8 @@ class LargeObjective:
         """Yield about ``size`` rows in blocks R, such that F ≈ Σ RᵀR."""
         self.visit(w)
         rows, c = self.draw(self.share * self._p * (1 - self._p), size)
-        root, height = np.sqrt(c, dtype=dtype)[:, None], 1 + _CACHED // 4 // len(w)
-        for i in range(0, len(rows), height):
+        root = np.sqrt(c, dtype=dtype)[:, None]
+        for i in range(0, len(rows), height := 1024):
             X = self._X[rows[i : i + height]]
             X -= self._shift
             R = np.ones((len(X), len(w)), dtype)

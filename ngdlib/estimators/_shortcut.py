@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import get_blas_funcs, lapack
 
 from ngdlib._checks import Array
 from ngdlib.descent import StopReason, descend
@@ -75,7 +74,8 @@ class _Run:
         return self.v
 
     def step(self, objective: Any, w: Array, v: Array) -> float:
-        before, ceiling = objective.logits(w), objective.loss(w) * (1 + 1e-6)
+        before = objective.logits(w)
+        ceiling = objective.loss(w) * (1 + 1e-6) + 1e-7  # allow for its rounding
         for s in 1, 1 / 4, 1 / 16, 1 / 64:
             if objective.loss(w + s * v) <= ceiling:
                 after, self._age = objective.logits(w + s * v), self._age + 1
@@ -121,12 +121,15 @@ class _Run:
         return _exceeds(F, self._M * (np.mean(np.diag(F) / np.diag(self._M)) / 8))
 
     def _metric(self, w: Array, size: int, dtype: DTypeLike) -> Array:
-        F = np.zeros((len(w), len(w)), dtype, order="F")
-        for R in self._objective.sample(w, size, dtype):  # add RᵀR to F's upper half
-            get_blas_funcs("syrk", [F])(1, R.T, 1, F, overwrite_c=True)
-        return np.diag(self._objective.l2) + (F + np.triu(F, 1).T)
+        M = np.diag(self._objective.l2)
+        for R in self._objective.sample(w, size, dtype):
+            M += R.T @ R
+        return M
 
 
 def _exceeds(A: Array, B: Array) -> bool:
     """Whether uᵀAu > uᵀBu for every u ≠ 0."""
-    return bool(np.isfinite(A).all()) and not lapack.dpotrf((A - B).T, lower=True)[1]
+    try:  # not SciPy's Cholesky, whose threads would compete with NumPy's
+        return bool(np.isfinite(np.linalg.cholesky(A - B)).all())
+    except np.linalg.LinAlgError:
+        return False

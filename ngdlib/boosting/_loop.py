@@ -82,9 +82,8 @@ def boost(
             raise ValueError("the loss overflows at start: rescale y or sample_weight")
         reason = StopReason.MAX_ROUNDS
         for _ in range(n_rounds):
-            g, h = loss.gradient(z, y), np.asarray(curvature(loss, z, y))
-            if h.shape != z.shape:
-                raise ValueError(f"curvature has shape {h.shape}, but z has {z.shape}")
+            g = _like(z, "gradient", loss.gradient(z, y))
+            h = _like(z, "curvature", curvature(loss, z, y))
             if not (np.isfinite(g).all() and np.isfinite(h).all()):
                 reason = StopReason.DIVERGED
                 break
@@ -123,16 +122,20 @@ def boost(
     )
 
 
+def _like(z: Array, name: str, values: ArrayLike) -> Array:
+    array = np.asarray(values).astype(np.float64, casting="same_kind", copy=False)
+    if array.shape != z.shape:
+        raise ValueError(f"{name} has shape {array.shape}, but z has {z.shape}")
+    return array
+
+
 def _fit_trees(
     grower: TreeGrower, g: Array, h: Array
 ) -> tuple[tuple[Tree, ...], Array, float]:
     """Grow one tree for each parameter. Return the trees, their output v, and ‖Pg‖."""
-    trees, v, projected, n = [], np.empty(g.shape), 0.0, g.shape[-1]
-    for g_k, h_k, v_k in zip(
-        g.reshape(-1, n), h.reshape(-1, n), v.reshape(-1, n), strict=True
-    ):
-        tree, leaf, by_leaf = grower._grow(g_k, h_k)
+    trees, v, projected = [], np.empty(g.shape), 0.0
+    for k in range(len(g)) if g.ndim == 2 else [...]:
+        tree, leaf, by_leaf = grower._grow(g[k], h[k])
         trees.append(tree)
-        v_k[:] = tree.value.take(leaf)
-        projected = math.hypot(projected, dnrm2(by_leaf))
+        v[k], projected = tree.value.take(leaf), math.hypot(projected, dnrm2(by_leaf))
     return tuple(trees), v, projected

@@ -124,12 +124,9 @@ class TreeGrower:
         if least < 0:
             raise ValueError("the curvature h is negative, so it measures no distance")
         g, h = weight * g, weight * h
-        if (
-            least == 0 and not limits.reg_lambda
-        ):  # rounding must not pass H = 0 off as more
-            limits = limits._replace(
-                min_weight=max(limits.min_weight, float(1e-14 * h.sum()))
-            )
+        if least == 0 and not limits.reg_lambda:  # H = 0 may come out a little above 0
+            floor = max(limits.min_weight, float(1e-14 * h.sum()))
+            limits = limits._replace(min_weight=floor)
         grow = backend().grow
         fields, leaf, projected = grow(self._codes, self._edges, g, h, weight, limits)
         return Tree(*fields), leaf, projected

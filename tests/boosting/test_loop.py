@@ -83,6 +83,10 @@ def test_a_start_for_each_row_is_an_offset():
         ({"curvature": lambda loss, z, y: z - 1}, "negative"),
         ({"loss": normal}, "two rows"),
         (
+            {"loss": SimpleNamespace(value=squared.value, gradient=lambda z, y: [1.0])},
+            "gradient has shape",
+        ),
+        (
             {"loss": normal, "start": [[0], [0]], "curvature": curvatures.hessian},
             "curvature has shape",
         ),

@@ -64,13 +64,12 @@ class Race:
     def __init__(self, case: Case, peers: dict[str, Solver]) -> None:
         self.X, self.y, self.l2 = *case.data(), case.l2
         self.lowest = self.loss(newton_cholesky(self.X, self.y, self.l2, 1e-12))
-        self.runs = {"ngdlib": partial(ours, self.X, self.y, self.l2)}
-        if not abs(gap := self.gap(self.runs["ngdlib"]())) <= GAP:
+        fit = partial(ours, self.X, self.y, self.l2)
+        if not abs(gap := self.gap(fit())) <= GAP:
             raise RuntimeError(f"ngdlib's gap on {case} is {gap:.1e}")
         # For comparison only: ngdlib on the peers' terms. The ratio uses its default.
-        loose = partial(ours, self.X, self.y, self.l2)
-        self.tol = next(t for t in TOLERANCES if t < 1 and self.gap(loose(t)) <= GAP)
-        self.runs[LOOSE] = partial(loose, self.tol)
+        self.tol = next(t for t in TOLERANCES if t < 1 and self.gap(fit(t)) <= GAP)
+        self.runs = {"ngdlib": fit, LOOSE: partial(fit, self.tol)}
         self.notes: dict[str, str] = {}
         self._fastest = math.inf
         for solver in peers.values():  # load its libraries off the clock

@@ -53,11 +53,8 @@ def subtract(sums: Array, part: Array) -> None:
 
 def score(left: Any, right: Any, limits: Limits) -> tuple[Any, Any]:
     """Σ G²/(H + λ) over two children, and whether both are big enough."""
-    (G, H, N), (G_right, H_right, N_right), (_, rows, weight, damping) = (
-        left,
-        right,
-        limits,
-    )
+    (G, H, N), (G_right, H_right, N_right) = left, right
+    _, rows, weight, damping = limits
     both = G * (G / (H + damping)) + G_right * (G_right / (H_right + damping))
     return both, (rows <= N) & (N_right >= rows) & (weight <= H) & (H_right >= weight)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -66,14 +67,7 @@ def boost(
         return summed if np.isfinite(summed) else np.inf
 
     def along(z: Array, v: Array, now: float) -> Callable[[float], float]:
-        known = {0.0: now}  # a step rule tries a step, and then the loop asks again
-
-        def loss_after(C: float) -> float:
-            if C not in known:
-                known[C] = total(z + C * v)
-            return known[C]
-
-        return loss_after
+        return cache(lambda C: total(z + C * v) if C else now)
 
     # Overflow is an outcome that the run reports, so NumPy need not warn of it.
     with np.errstate(over="ignore", invalid="ignore", divide="ignore"):

@@ -92,9 +92,13 @@ class _FlooredNormal(_Normal):
     """
 
     def value(self, z: Array, y: Array) -> Array:
-        return super().value(z, y) + np.maximum(_LOG_FLOOR - z[1], 0.0) ** 2
+        return super().value(z, y) + _depth_below_floor(z) ** 2
 
     def gradient(self, z: Array, y: Array) -> Array:
         g = super().gradient(z, y)
-        g[1] -= 2 * np.maximum(_LOG_FLOOR - z[1], 0.0)
+        g[1] -= 2 * _depth_below_floor(z)
         return g
+
+
+def _depth_below_floor(z: Array) -> Array:
+    return np.maximum(_LOG_FLOOR - z[1], 0.0)

@@ -96,7 +96,7 @@ class _Run:
             self._origin, self._drift, self._age = self._objective.logits(w), 0.0, 0
 
     def _renew(self, w: Array) -> None:
-        size = max(20 * len(w), len(self._objective.share) // 6, 3000)
+        size = max(20 * len(w), math.ceil(len(self._objective.share) / 6), 3000)
         M = self._metric(w, size, np.float32)
         if not _exceeds(M, np.diag(1e-4 * np.diag(M) + 1e-30)):  # far above rounding
             M = self._metric(w, size, np.float64)

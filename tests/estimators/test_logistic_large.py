@@ -142,6 +142,22 @@ def test_float32_is_used_only_where_it_keeps_the_matrix(gap, size, rounded):
     assert np.allclose(run._M, exact, rtol=1e-12, atol=0) != rounded
 
 
+def test_no_row_of_a_matrix_stands_for_more_than_twelve(monkeypatch):
+    """Chapter 7's bound rests on this, even where p(1 − p) is nearly 0."""
+    X, y = table(n=60_005, d=2)
+    run = _shortcut._Run(LargeObjective(X, 1.0 * y, np.ones(len(y)), np.zeros(2)), 1e-6)
+    multiples, draw = [], LargeObjective.draw
+
+    def watched(objective, c, size):
+        rows, weights = draw(objective, c, size)
+        multiples.extend(weights / c[rows])
+        return rows, weights
+
+    monkeypatch.setattr(LargeObjective, "draw", watched)
+    run._renew(np.array([50.0, 0.0]))
+    assert 11.9 < max(multiples) <= 12
+
+
 @pytest.mark.parametrize("signal", [3, 5, 10, 20])
 def test_no_run_ends_on_a_matrix_from_far_away(signal, renewals, no_fallback):
     X, y = table(signal=signal)

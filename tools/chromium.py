@@ -4,6 +4,7 @@ import os
 import shutil
 
 _USUAL = [
+    "chromium-headless-shell",  # the quickest, as it has no windows to draw
     *("chromium", "chromium-browser", "google-chrome", "chrome"),
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",

@@ -19,12 +19,17 @@ def browser():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(str(error))
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=path, args=[offline])
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
+
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=3600")
+        super().end_headers()
 
 
 @pytest.fixture(scope="session")
@@ -38,17 +43,34 @@ def site():
         server.shutdown()
 
 
+@pytest.fixture(scope="session")
+def outside():
+    """The requests to other hosts since the last test."""
+    return []
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_asked_of_another_host(outside):
+    yield
+    asked, outside[:] = list(outside), []
+    assert asked == []
+
+
+@pytest.fixture(scope="session")
+def new_tab(browser, outside):
+    def note(request):
+        if not re.match(r"http://127\.0\.0\.1:|file:|blob:|data:", request.url):
+            outside.append(request.url)
+
+    def open_tab():
+        tab = browser.new_page(has_touch=True)
+        tab.context.on("request", note)
+        return tab
+
+    return open_tab
+
+
 @pytest.fixture
-def page(browser):
-    """A tab that blocks outside requests, and fails the test if any is attempted."""
-    context = browser.new_context(has_touch=True)
-    outside = []
-
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    context.route(re.compile(r"^(?!http://127\.0\.0\.1:|file:)"), block)
-    yield context.new_page()
-    context.close()
-    assert outside == []
+def page(new_tab):
+    with new_tab() as tab:
+        yield tab

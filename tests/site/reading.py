@@ -11,13 +11,13 @@ RAW_MARKUP = re.compile(
     r"|\{(eq|note|exercise|solution|prf:\w+)\}"
 )
 
-_PROSE = """element => {
+_PROSE = """elements => elements.map(element => {
     const copy = element.cloneNode(true);
     const code = "pre, code, style, script, .cm-editor, .sig";
     const skipped = copy.querySelectorAll(`${code}, mjx-container, .katex`);
     skipped.forEach(node => node.remove());
     return copy.textContent;
-}"""
+})"""
 
 
 @cache
@@ -27,7 +27,9 @@ def parsed(path):
 
 def raw_markup(locator):
     """Directives and mathematics that were left as typed, folded parts included."""
-    prose = locator.evaluate(_PROSE)
+    texts = locator.evaluate_all(_PROSE)
+    assert texts, "there is nothing to read"
+    prose = "\n".join(texts)
     return [
         prose[max(m.start() - 30, 0) : m.end() + 30] for m in RAW_MARKUP.finditer(prose)
     ]

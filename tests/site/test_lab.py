@@ -19,12 +19,20 @@ from tools.japanese.edition import write_pages
 
 PATIENCE = 90_000
 
-pytestmark = pytest.mark.xdist_group("lab")  # one server for all
+pytestmark = pytest.mark.xdist_group("lab")  # one server and one tab for all
+
+OPEN = """async path => {
+    [...jupyterapp.shell.widgets("main")].forEach(widget => widget.dispose());
+    await jupyterapp.serviceManager.sessions.shutdownAll();
+    await jupyterapp.commands.execute("docmanager:open", {path});
+}"""
+SHOWS_CODE_OR_OUTPUT = """cells => cells.map(cell =>
+    [...cell.querySelectorAll(".cm-editor, .jp-OutputArea")].some(e => e.offsetHeight))"""
 
 
 @pytest.fixture(scope="module")
-def lab(browser, tmp_path_factory):
-    """Serve a copy of the book, as JupyterLab saves what it opens."""
+def lab(new_tab, tmp_path_factory):
+    """JupyterLab on a copy of the book, as it saves what it opens."""
     home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
     for folder in ("book", "tools"):
         shutil.copytree(ROOT / folder, home / folder)
@@ -44,10 +52,15 @@ def lab(browser, tmp_path_factory):
     subprocess.run(trust, env=environment, check=True)
     options = "--config=tools/lab/config.json --no-browser --allow-root --ip=127.0.0.1"
     command = [sys.executable, "-m", "jupyterlab", *options.split()]
+    command.append("--expose-app-in-browser")
     with subprocess.Popen(command, cwd=home, env=environment) as server:
         try:
             address = wait_for_address(server, home / "runtime")
-            yield home, lambda path: f"{address}lab/tree/{path}?reset&token={token}"
+            with new_tab() as page:
+                page.goto(f"{address}lab?token={token}")
+                page.wait_for_function("window.jupyterapp", timeout=PATIENCE)
+                page.evaluate("async () => { await jupyterapp.restored; }")
+                yield home, page
         finally:
             server.terminate()
 
@@ -67,24 +80,24 @@ def wait_for_address(server, runtime):
     [f"book/{path.name}" for path in NOTEBOOKS]
     + ["notebooks-ja/09-taylor-bound.ipynb", "notebooks-ja/11-newton-boosting.ipynb"],
 )
-def test_a_chapter_is_rendered_folded_and_saved_unchanged(page, lab, name):
-    home, address = lab
+def test_a_chapter_is_rendered_folded_and_saved_unchanged(lab, name):
+    home, page = lab
     path = home / name
     cells = nbformat.read(path, as_version=4).cells
     prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
-    page.goto(address(name))
+    page.evaluate(OPEN, name)
     rendered = page.locator(".jp-MarkdownCell .myst:has(*)")
     expect(rendered).to_have_count(len(prose), timeout=PATIENCE)
 
-    assert [raw for cell in rendered.all() for raw in raw_markup(cell)] == []
+    assert raw_markup(rendered) == []
     assert page.locator(".katex-error, .myst :text('Unknown Directive')").count() == 0
     folded = rendered.locator("details:not([open])")
     assert folded.count() == "".join(prose).count("{solution}")
-    for cell, shown in zip(cells, page.locator(".jp-Cell").all(), strict=True):
+    showing = page.locator(".jp-Cell").evaluate_all(SHOWS_CODE_OR_OUTPUT)
+    for cell, shows in zip(cells, showing, strict=True):
         if "hide-cell" in cell.metadata.get("tags", []):
-            assert (
-                shown.locator(".cm-editor:visible, .jp-OutputArea:visible").count() == 0
-            )
+            assert not shows
+    assert any(showing)
     check_sliders(page, path)
 
     if name.startswith("book/"):
@@ -101,9 +114,9 @@ def is_saved(reply, name):
 @pytest.mark.parametrize(
     ("name", "title"), [("lemmas", "What the proofs rest on"), ("api", "API reference")]
 )
-def test_an_appendix_page_opens_rendered(page, lab, name, title):
-    _, address = lab
-    page.goto(address(f"book/appendix/{name}.md"))
+def test_an_appendix_page_opens_rendered(lab, name, title):
+    _, page = lab
+    page.evaluate(OPEN, f"book/appendix/{name}.md")
     expect(page.get_by_role("heading", name=title)).to_be_visible(timeout=PATIENCE)
     viewer = page.locator(".jp-MarkdownViewer")
     assert not re.search("unknown directive|eval-rst", viewer.inner_text(), re.I)

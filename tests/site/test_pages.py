@@ -39,19 +39,55 @@ SCROLLING_UNMARKED = """() => [...document.querySelectorAll("article *")].filter
     && !box.matches(".more-right")
 ).map(box => box.outerHTML.slice(0, 100))"""
 
-# Axe's time grows faster than the number of elements. It is told to skip formulas and
-# cannot see hidden frames, and one token of code shows the colours of all its kind.
-THIN_OUT = """() => {
-    const all = selector => document.querySelectorAll(selector), seen = new Set();
-    all("mjx-math *, mjx-assistive-mml, g[display=none]").forEach(e => e.remove());
-    for (const token of all("article pre span")) {
-        const background = token.closest(".cell_input, .output, .admonition, article");
-        const kind = `${background.className}, ${token.className}`;
-        if (seen.has(kind)) token.replaceWith(token.textContent);
-        seen.add(kind);
-    }
-    all("article pre").forEach(pre => pre.normalize());
+# Axe is told to skip formulas and cannot see hidden frames, but is slowed by both.
+THIN_OUT = """() => document.querySelectorAll(
+    "mjx-math > *, mjx-assistive-mml, g[display=none]").forEach(e => e.remove())"""
+# Contrast is the slow rule, so it is asked once of each ink on each stack of papers.
+VIOLATIONS = """async () => {
+    const article = document.querySelector("article.bd-article");
+    const seen = new Set(), samples = new Set();
+    const visit = (element, papers) => {
+        const style = getComputedStyle(element);
+        if (style.display == "none" || element.matches("mjx-container")) return;
+        papers += [style.backgroundColor, style.backgroundImage, style.opacity];
+        const look = [papers, style.color, style.fontSize, style.fontWeight].join();
+        const words = [...element.childNodes].some(
+            ({data}) => /[\\p{L}\\d]{2}/u.test(data ?? ""));
+        if (words && !seen.has(look)) samples.add(element), seen.add(look);
+        [...element.children].forEach(child => visit(child, papers));
+    };
+    visit(article, "");
+    samples.forEach(sample => sample.dataset.sample = "");
+    for (const pre of article.querySelectorAll("pre")) pre.replaceChildren(
+        ...[...pre.childNodes].map(n => samples.has(n) ? n : n.textContent));
+    article.normalize();
+    axe.configure({rules: [{id: "color-contrast", selector: "[data-sample]"}]});
+    const {violations} = await axe.run(
+        {include: article, exclude: "mjx-container"},
+        {resultTypes: ["violations"], preload: false});
+    return violations.filter(({impact}) => ["serious", "critical"].includes(impact))
+        .flatMap(({id, nodes}) => nodes.map(n => [id, n.html, n.failureSummary]));
 }"""
+
+
+@pytest.fixture(scope="session")
+def tab(new_tab):
+    """One tab for all the pages: it keeps the fonts and scripts that they share."""
+    return new_tab()
+
+
+@pytest.fixture
+def visit(tab):
+    """The tab, and the errors and replies that it gets during one test."""
+    errors, replies = [], []
+
+    def listen(verb):
+        verb("pageerror", errors.append)
+        verb("response", replies.append)
+
+    listen(tab.on)
+    yield tab, errors, replies
+    listen(tab.remove_listener)
 
 
 def test_the_front_door_leads_to_every_chapter(page, site):
@@ -61,16 +97,16 @@ def test_the_front_door_leads_to_every_chapter(page, site):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_light_and_accessible_and_reads_cleanly_on_a_phone(page, site, name):
-    errors, replies = [], []
-    page.on("pageerror", lambda error: errors.append(error.message))
-    page.on("response", lambda reply: replies.append(reply))
+def test_a_page_is_light_and_accessible_and_reads_cleanly_on_a_phone(visit, site, name):
+    page, errors, replies = visit
     # The editions share their markup, so for axe each covers one theme and one width.
     japanese = name.startswith("ja/")
-    page.emulate_media(color_scheme="dark" if japanese else "light")
+    theme = "dark" if japanese else "light"
+    page.emulate_media(color_scheme=theme)
     page.set_viewport_size(PHONE)
     open_typeset(page, site + name)
     page.evaluate(UNFOLD)
+    assert page.locator("html").get_attribute("data-theme") == theme
 
     check_formulas_and_markup(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
@@ -80,11 +116,12 @@ def test_a_page_is_light_and_accessible_and_reads_cleanly_on_a_phone(page, site,
     if notebook.exists():
         check_sliders(page, notebook)
     if "book/" in name:
+        page.evaluate(THIN_OUT)
         page.set_viewport_size(PHONE if japanese else DESK)
         check_accessibility(page)
 
     # The theme declares THEBE_JS_URL twice, on every page, to no ill effect.
-    assert [error for error in errors if "THEBE_JS_URL" not in error] == []
+    assert [error for error in errors if "THEBE_JS_URL" not in error.message] == []
     assert [reply.url for reply in replies if not reply.ok] == []
     assert sum(int(reply.headers["content-length"]) for reply in replies) < 4e6
 
@@ -100,16 +137,23 @@ def check_accessibility(page):
     for alt in page.locator("article img").evaluate_all("all => all.map(i => i.alt)"):
         assert alt
         assert not alt.endswith(".png")  # Sphinx falls back on the file name
-    page.evaluate(THIN_OUT)
-    options = {"resultTypes": ["violations"], "preload": False}
-    ours = {"include": "article.bd-article", "exclude": "mjx-container"}
-    found = Axe().run(page, ours, options).response["violations"]
-    assert [
-        (violation["id"], node["html"][:80], node["failureSummary"])
-        for violation in found
-        for node in violation["nodes"][:3]
-        if violation["impact"] in ("serious", "critical")
-    ] == []
+    assert violations(page) == []
+
+
+def violations(page):
+    page.add_script_tag(content=Axe().axe_script)
+    return page.evaluate(VIOLATIONS)
+
+
+def test_pale_text_is_caught(tab, site):
+    tab.emulate_media(color_scheme="light")
+    tab.set_viewport_size(DESK)
+    open_typeset(tab, site + "book/02-gradient-descent.html")
+    tab.evaluate(UNFOLD)
+    tab.evaluate(THIN_OUT)
+    for kind in ("h2", "pre .nn", ".solution p"):
+        tab.locator(f"article {kind}").last.evaluate("e => e.style.color = '#ccc'")
+    assert [rule for rule, *_ in violations(tab)].count("color-contrast") == 3
 
 
 def test_a_formula_that_is_cut_off_is_caught(page, site):

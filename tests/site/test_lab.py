@@ -27,7 +27,8 @@ OPEN = """async path => {
     await jupyterapp.commands.execute("docmanager:open", {path});
 }"""
 SHOWS_CODE_OR_OUTPUT = """cells => cells.map(cell =>
-    [...cell.querySelectorAll(".cm-editor, .jp-OutputArea")].some(e => e.offsetHeight))"""
+    [...cell.querySelectorAll(".cm-editor, .jp-OutputArea")].some(e => e.offsetHeight)
+)"""
 
 
 @pytest.fixture(scope="module")

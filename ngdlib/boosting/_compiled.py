@@ -23,7 +23,8 @@ _OPTIONS: Any = {"error_model": "numpy", "no_cpython_wrapper": True}
 _ROWS = 128  # so many stay in the processor's cache while they visit every tree
 unsigned = np.uintp  # such an index is faster, because it cannot count from the end
 
-for shared in _growth.grow, _growth.split_rows, good_enough, score, score_split:
+_GROWTH = _growth.grow_each, _growth.grow, _growth.split_rows
+for shared in *_GROWTH, good_enough, score, score_split:
     register_jitable(**_OPTIONS)(shared)
 
 
@@ -31,14 +32,14 @@ def _compile_growth() -> Callable[..., Any]:
     # Numba's cache notices a change to this file or a closure, but not to other files.
     version = crc32((getsource(_growth) + getsource(_kernels)).encode())
 
-    def grow(*arguments: Any) -> Any:
+    def grow_each(*arguments: Any) -> None:
         assert version >= 0  # this puts it in the closure
-        return _growth.grow(*arguments)
+        _growth.grow_each(*arguments)
 
-    return njit(cache=True)(grow)
+    return njit(cache=True)(grow_each)
 
 
-grow = _compile_growth()
+grow_each = _compile_growth()
 
 
 def replaces_kernel(loops: Callable[..., Any]) -> None:

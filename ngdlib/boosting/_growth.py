@@ -1,4 +1,4 @@
-"""Grow one tree, and walk rows down it. With Numba, this same growth is compiled.
+"""Grow trees, and walk rows down them. With Numba, this same growth is compiled.
 
 The tree is chapter 11's: split each node where the gain is largest, and give each leaf
 the value −G/(H + λ). Two things make it quick. A node's rows are one span of a single
@@ -28,7 +28,7 @@ class Split(NamedTuple):
 
 
 class Nodes(NamedTuple):
-    """A ``Tree``'s arrays, and each leaf's part of ‖Pg‖."""
+    """The arrays of one ``Tree`` after another, and each leaf's part of ‖Pg‖."""
 
     feature: Indices
     threshold: Array
@@ -44,6 +44,29 @@ class Nodes(NamedTuple):
         return cls(*[np.zeros(n, kind) for kind in kinds])
 
 
+def grow_each(
+    table: Binned,
+    g: Array,
+    h: Array,
+    weight: Array,
+    limits: Limits,
+    nodes: Nodes,
+    leaf: Indices,
+    ends: Indices,
+) -> None:
+    """Grow tree k from ``g[k]`` and ``h[k]``, in nodes ``ends[k]`` to ``ends[k + 1]``.
+
+    A round takes one call, since on a small table a call costs as much as a tree.
+    """
+    depth, least_N, least_H, reg_lambda = limits
+    for k in range(len(g)):
+        # Without λ, a child whose H = 0 came out a little above 0 must not pass.
+        noise = 0.0 if reg_lambda or h[k].min() else 1e-14 * h[k].cumsum()[-1]
+        limits = Limits(depth, least_N, max(least_H, noise), reg_lambda)
+        at = ends[k]
+        ends[k + 1] = at + grow(table, g[k], h[k], weight, limits, nodes, leaf[k], at)
+
+
 def grow(
     table: Binned,
     g: Array,
@@ -52,32 +75,34 @@ def grow(
     limits: Limits,
     nodes: Nodes,
     leaf: Indices,
+    first: int,
 ) -> int:
-    """Fill in ``nodes`` and each row's ``leaf``. Return the number of nodes."""
+    """Fill in each row's ``leaf``, and ``nodes`` from ``first`` on. Count the nodes."""
     splits, spans, order = split_rows(table, g, h, limits)
     by_level = [0]  # the splits came depth first, but a Tree is numbered level by level
     for node in range(len(splits)):
-        split = splits[by_level[node]]
-        nodes.feature[node], nodes.missing_left[node] = split.feature, split.nan_left
-        nodes.threshold[node] = table.edges[split.feature, split.last_bin]
-        nodes.left[node] = len(by_level) if split.child else node
+        split, at = splits[by_level[node]], first + node
+        nodes.feature[at], nodes.missing_left[at] = split.feature, split.nan_left
+        nodes.threshold[at] = table.edges[split.feature, split.last_bin]
+        nodes.left[at] = len(by_level) if split.child else node
         if split.child:
             by_level += [split.child, split.child + 1]
 
     spans = [spans[k] for k in by_level]
     G, H, mass = kernel.leaf_sums(order, spans, g, h, weight, leaf)
     for node in range(len(splits) - 1, -1, -1):  # children first
-        a, b = nodes.left[node], nodes.left[node] + 1
+        at = first + node
+        a, b = nodes.left[at], nodes.left[at] + 1
         if a != node:
             G[node], H[node], mass[node] = G[a] + G[b], H[a] + H[b], mass[a] + mass[b]
             after = score(G[a], H[a], limits) + score(G[b], H[b], limits)
-            nodes.gain[node] = after - score(G[node], H[node], limits)
+            nodes.gain[at] = after - score(G[node], H[node], limits)
             if splits[by_level[node]].nan_left == _UNSEEN:  # then NaN follows the crowd
-                nodes.missing_left[node] = mass[a] >= mass[b] * (1 - 1e-9)
+                nodes.missing_left[at] = mass[a] >= mass[b] * (1 - 1e-9)
         elif G[node]:
-            nodes.value[node] = -G[node] / (H[node] + limits.reg_lambda)
+            nodes.value[at] = -G[node] / (H[node] + limits.reg_lambda)
             # Pg gives each of the leaf's rows their mean of g, which is G/mass.
-            nodes.projected[node] = G[node] / np.sqrt(mass[node])
+            nodes.projected[at] = G[node] / np.sqrt(mass[node])
     return len(splits)
 
 

@@ -65,7 +65,7 @@ def boost(
         if values.shape != y.shape:
             raise ValueError(f"start has shape {np.shape(start)}: too many parameters")
         summed = float((weight * values).sum())
-        return summed if np.isfinite(summed) else np.inf
+        return summed if math.isfinite(summed) else np.inf
 
     def along(z: Array, v: Array, now: float) -> Callable[[float], float]:
         return cache(lambda C: total(z + C * v) if C else now)
@@ -82,8 +82,10 @@ def boost(
             if not (np.isfinite(g).all() and np.isfinite(h).all()):
                 reason = StopReason.DIVERGED
                 break
-            trees, v, projected = _fit_trees(grower, g, h)
-            norms = dnrm2((root_weight * g).ravel()), projected
+            rows = -1, len(y)  # one for each parameter, which gets a tree of its own
+            trees, _, v, projected = grower._grow(g.reshape(rows), h.reshape(rows))
+            v = v.reshape(z.shape)
+            norms = dnrm2((root_weight * g).ravel()), dnrm2(projected)
             if norms[1] <= _ROUNDING * norms[0]:
                 reason = StopReason.STALLED if g.any() else StopReason.CONVERGED
                 break
@@ -122,15 +124,3 @@ def _like(z: Array, name: str, values: ArrayLike) -> Array:
     if array.shape != z.shape:
         raise ValueError(f"{name} has shape {array.shape}, but z has {z.shape}")
     return array
-
-
-def _fit_trees(
-    grower: TreeGrower, g: Array, h: Array
-) -> tuple[tuple[Tree, ...], Array, float]:
-    """Grow one tree for each parameter. Return the trees, their output v, and ‖Pg‖."""
-    trees, v, projected = [], np.empty(g.shape), 0.0
-    for k in range(len(g)) if g.ndim == 2 else [...]:
-        tree, leaf, by_leaf = grower._grow(g[k], h[k])
-        trees.append(tree)
-        v[k], projected = tree.value.take(leaf), math.hypot(projected, dnrm2(by_leaf))
-    return tuple(trees), v, projected

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from types import ModuleType
 from typing import Any
 
@@ -115,22 +116,29 @@ class TreeGrower:
         n = len(self.sample_weight)
         g, h = vector("g", g, n, "row of X"), vector("h", h, n, "row of X")
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            return self._grow(g, h)[:2]
+            (tree,), (leaf,), *_ = self._grow(g[None], h[None])
+        return tree, leaf
 
-    def _grow(self, g: Array, h: Array) -> tuple[Tree, Indices, Array]:
-        """The same without the checks, and with each leaf's part of ‖Pg‖."""
-        weight, limits, least = self.sample_weight, self._limits, h.min()
-        if least < 0:
+    def _grow(
+        self, g: Array, h: Array
+    ) -> tuple[tuple[Tree, ...], Indices, Array, Array]:
+        """A tree for each row of ``g`` and ``h``, without the checks.
+
+        Also their leaves and outputs, shaped as g, and each leaf's part of ‖Pg‖.
+        """
+        if h.min() < 0:
             raise ValueError("the curvature h is negative, so it measures no distance")
-        g, h = weight * g, weight * h
-        if least == 0 and not limits.reg_lambda:  # H = 0 may come out a little above 0
-            floor = max(limits.min_child_weight, float(1e-14 * h.sum()))
-            limits = limits._replace(min_child_weight=floor)
-        nodes = _growth.Nodes.zeros(2 * min(2**limits.max_depth, len(g)) - 1)
-        leaf = np.empty(len(g), np.intp)
-        n = backend().grow(self._table, g, h, weight, limits, nodes, leaf)
-        if n < len(nodes.left):
-            used: list[Any] = [array[:n].copy() for array in nodes]
-            nodes = _growth.Nodes(*used)
-        tree = Tree(*nodes[:5], n_features=len(self._table.codes), gain=nodes.gain)
-        return tree, leaf, nodes.projected
+        table, weight, limits = self._table, self.sample_weight, self._limits
+        g, h = np.multiply(weight, g, order="C"), np.multiply(weight, h, order="C")
+        room = _growth.Nodes.zeros(len(g) * 2 * min(2**limits.max_depth, len(weight)))
+        leaf, ends = np.empty(g.shape, np.intp), np.zeros(len(g) + 1, np.intp)
+        backend().grow_each(table, g, h, weight, limits, room, leaf, ends)
+        bounds = ends.tolist()
+        used = [array[: bounds[-1]].copy() for array in room[:-1]]
+        trees = []
+        for start, stop in pairwise(bounds):
+            arrays: list[Any] = [array[start:stop] for array in used]
+            arrays.insert(-1, len(table.codes))  # n_features comes before gain
+            trees.append(Tree(*arrays))
+        v = room.value.take(leaf + ends[:-1, None])
+        return tuple(trees), leaf, v, room.projected[: bounds[-1]]

@@ -10,7 +10,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
 from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
+from benchmarks._tree_cases import classifier
+from benchmarks.classes import real_tables
 from ngdlib.boosting import boost, curvatures
 from ngdlib.estimators import BoostingClassifier, BoostingRegressor
 from ngdlib.losses import cross_entropy, squared
@@ -102,3 +105,15 @@ def test_many_classes_and_the_importances_match_lightgbm(n_classes):
     assert_agree(ours.fit(X, y, weight).predict_proba(X), theirs.predict(X), 1e-6)
     gains = theirs.feature_importance("gain")
     assert_allclose(ours.feature_importances_, gains / gains.sum(), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["wine", "penguins", "digits"])
+def test_many_classes_score_as_lightgbm_does_on_a_real_table(name):
+    X, y, shuffles = real_tables()[name]
+    folds = RepeatedStratifiedKFold(n_repeats=shuffles, random_state=0)
+    same_bins = classifier("LightGBM", 100).set_params(min_data_in_bin=1)
+    ours, theirs = (
+        -cross_val_score(model, X, y, cv=folds, scoring="neg_log_loss").mean()
+        for model in (classifier("fast", 100), same_bins)
+    )
+    assert ours < 1.05 * theirs

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, softmax
+from scipy.special import expit
 from sklearn.base import ClassifierMixin
 
 from ngdlib._checks import Array
@@ -87,19 +87,31 @@ class BoostingClassifier(CheckedScore, ClassifierMixin, GuardedBooster):
 class _QuickSoftmax(_Softmax):
     """The plain formulas. They round a tiny 1 − p to 0, which a fit can afford."""
 
+    _z: Array | None = None
+
     def value(self, z: Any, y: Any) -> Array:
         z = z - z.max(axis=0)
         return np.log(np.exp(z).sum(axis=0)) - z[y.astype(int), np.arange(len(y))]
 
     def gradient(self, z: Any, y: Any) -> Array:
-        return softmax(z, axis=0) - (np.arange(len(z))[:, None] == y)
+        return self._p_at(z) - (np.arange(len(z))[:, None] == y)
 
     def hessian_diagonal(self, z: Any, y: Any) -> Array:
-        p = softmax(z, axis=0)
+        p = self._p_at(z)
         return p * (1 - p)
+
+    def _p_at(self, z: Array) -> Array:
+        if z is not self._z:  # a round asks for g and for h at the same z
+            self._z, self._p = z, _softmax(z)
+        return self._p
+
+
+def _softmax(z: Array) -> Array:
+    odds = np.exp(z - z.max(axis=0))  # SciPy's takes twice as long on a small table
+    return odds / odds.sum(axis=0)
 
 
 def _probabilities(z: Array) -> Array:
     if z.ndim == 1:
         return np.column_stack([expit(-z), expit(z)])
-    return softmax(z, axis=0).T
+    return _softmax(z).T

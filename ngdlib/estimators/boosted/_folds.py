@@ -48,7 +48,8 @@ class Folds:
     def grow(self) -> tuple[list[Tree], Array]:
         """A tree for μ and one for ρ in each fold, and their output, shaped as z."""
         squares, _ = self.errors()
-        trees, v = [], np.empty(self.z.shape)
+        trees: list[Tree] = []
+        v = np.empty(self.z.shape)
         for k, (grower, train, held, X_held) in enumerate(self._folds):
             mu, rho = self.z[k].take(train, axis=1)
             # The mean's rows count equally. Weights of 1/σ² would bias it.
@@ -56,10 +57,9 @@ class Folds:
             # The Fisher information is 2. Raising it keeps a leaf's value within ±½.
             g = 1 - squares.take(train) * np.exp(-2 * rho)
             for_spread = g, 2 * np.maximum(1, np.abs(g))
-            for output, (g, h) in zip(v[k], [for_mean, for_spread], strict=True):
-                tree, leaf, _ = grower._grow(g, h)
-                trees.append(tree)
-                output[train] = tree.value.take(leaf)
-                if len(X_held):
-                    output[held] = tree.predict(X_held)
+            g, h = np.stack([for_mean, for_spread], axis=1)
+            pair, _, v[k][:, train], _ = grower._grow(g, h)
+            trees += pair
+            if len(X_held):
+                v[k][:, held] = [tree.predict(X_held) for tree in pair]
         return trees, v

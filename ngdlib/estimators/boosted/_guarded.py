@@ -36,6 +36,7 @@ class GuardedBooster(Booster):
                 f"method must be 'newton' or 'gradient'; got {self.method!r}"
             )
         curvature = _newton if self.method == "newton" else curvatures.unit
+        halving = steps.halving(float(self.learning_rate))
         stopping = EarlyStopping(self.n_iter_no_change)
         if stopping.patience:
             classes = y.astype(int) if is_classifier(self) else np.zeros(len(y), int)
@@ -45,6 +46,9 @@ class GuardedBooster(Booster):
             X_held, y_held, weight_held = X[held], y[held], weight[held]
             X, y, weight = X[~held], y[~held], weight[~held]
             z_held = spread(start, len(y_held))
+
+        def step(loss_after: Callable[[float], float], v: Array) -> float:
+            return 0.0 if np.abs(v).max() < NEGLIGIBLE else halving(loss_after, v)
 
         def should_stop() -> bool:
             values = loss.value(z_held, y_held)
@@ -63,15 +67,10 @@ class GuardedBooster(Booster):
         options = self._tree_options()
         options |= {"start": start, "callback": after_round, "sample_weight": weight}
         with self._progress() as advance:
-            run = boost(X, y, loss, curvature, self._step, self.n_estimators, **options)
+            run = boost(X, y, loss, curvature, step, self.n_estimators, **options)
         self._warn_if_swamped(weight, curvature(loss, spread(start, 1), y[:1]).mean())
         losses = run.losses / weight.sum()
         self._keep(start, run.trees, run.steps, losses, stopping, run.stop_reason)
-
-    def _step(self, loss_after: Callable[[float], float], v: Array) -> float:
-        if np.abs(v).max() < NEGLIGIBLE:
-            return 0.0
-        return steps.halving(float(self.learning_rate))(loss_after, v)
 
 
 def _newton(loss: Loss, z: Array, y: Array) -> Array:

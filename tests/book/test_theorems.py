@@ -163,8 +163,8 @@ def passes(proof, conclusion):
     return True
 
 
-ALL = [
-    pytest.param(path, label, id=f"{path.stem}-{label}")
+ALL = [  # a chapter's proofs are made once, so its tests go to one worker
+    pytest.param(path, label, id=label, marks=pytest.mark.xdist_group(path.name))
     for path in NOTEBOOKS
     for label in theorems(path)
 ]

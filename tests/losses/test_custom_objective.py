@@ -13,6 +13,7 @@ from sklearn.base import clone
 from sklearn.datasets import make_friedman1
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.objectives import formulas, spread
 from ngdlib.boosting import TreeGrower, curvatures, custom_objective
 from ngdlib.losses import best_constant, cross_entropy, softmax, squared
 from ngdlib.losses.symbolic import from_formula, sigmoid, softplus
@@ -166,20 +167,10 @@ def test_within_five_percent_of_the_built_in_objective(name, scale):
     X, mean = make_friedman1(6000, 5, random_state=0)
     y = scale * mean * np.random.default_rng(0).gamma(16, 1 / 16, 6000)
     X, y, X_test, y_test = X[:3000], y[:3000], X[3000:], y[3000:]
-    spread = np.abs(y - np.median(y)).mean()
-    formula, M = {
-        "l1": (lambda z, y: abs(z - y), spread),
-        "quantile": (lambda z, y: sp.Max(0.9 * (y - z), 0.1 * (z - y)), spread),
-        "huber": (
-            lambda z, y: (z - y) ** 2 / 2 - sp.Max(abs(z - y) - spread, 0) ** 2 / 2,
-            spread,
-        ),
-        # Deviances, which are 0 for a perfect fit, so that a ratio means something.
-        "poisson": (lambda z, y: sp.exp(z) - y * z + y * sp.log(y) - y, 1),
-        "gamma": (lambda z, y: z + y * sp.exp(-z) - sp.log(y) - 1, 1),
-    }[name]
+    delta = spread(y)
+    formula, M = formulas(delta)[name], 1 if name in ("poisson", "gamma") else delta
     loss, options = from_formula(formula), {"verbose": -1, "n_jobs": 1, "num_leaves": 8}
-    alpha = {"objective": name, "alpha": spread if name == "huber" else 0.9}
+    alpha = {"objective": name, "alpha": delta if name == "huber" else 0.9}
     peer = lgb.train(options | alpha, lgb.Dataset(X, y)).predict(X_test, raw_score=True)
     ours = fit_floored(loss, M, X, y, X_test, **options)
     assert loss.value(ours, y_test).sum() < 1.05 * loss.value(peer, y_test).sum()

@@ -25,6 +25,11 @@ def parsed(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
+@cache
+def anchors(path):
+    return {tag["id"] for tag in parsed(path).find_all(id=True)}
+
+
 def raw_markup(locator):
     """Directives and mathematics that were left as typed, folded parts included."""
     texts = locator.evaluate_all(_PROSE)

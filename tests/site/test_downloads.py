@@ -28,6 +28,7 @@ def install_line(text):
     return shlex.split(re.search("^pip install .*", text, re.MULTILINE)[0])
 
 
+@pytest.mark.xdist_group("files")
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 @pytest.mark.parametrize("edition", EDITIONS)
 def test_a_download_is_the_notebook_after_a_note(path, edition):

@@ -6,7 +6,9 @@ import pytest
 import yaml
 
 from tests.paths import CONTENTS, PAGES, ROOT, SITE
-from tests.site.reading import parsed
+from tests.site.reading import anchors, parsed
+
+pytestmark = pytest.mark.xdist_group("files")  # so that a page is parsed once
 
 FORMER = yaml.safe_load((ROOT / "book/anchors.yml").read_text(encoding="utf-8"))
 
@@ -21,15 +23,16 @@ def test_the_site_has_no_page_that_goes_untested():
 @pytest.mark.parametrize("name", PAGES)
 def test_every_local_link_has_a_target(name):
     here = SITE / name
-    for tag in parsed(here).select("[href], [src]"):
-        link = urlsplit(tag.get("href") or tag.get("src") or "")
+    tags = parsed(here).find_all()
+    addresses = {tag.get("href", tag.get("src")) for tag in tags} - {None}
+    assert len(addresses) > len(CONTENTS)  # the sidebar alone has that many
+    for link in map(urlsplit, addresses):
         if link.scheme:
             continue
         target = (here.parent / unquote(link.path)).resolve() if link.path else here
-        assert target.is_relative_to(SITE), tag
-        assert target.exists(), tag
-        if link.fragment:
-            assert parsed(target).find(id=unquote(link.fragment)), tag
+        assert target.is_relative_to(SITE), link
+        assert target.exists(), link
+        assert not link.fragment or unquote(link.fragment) in anchors(target), link
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -41,9 +41,8 @@ check: $(INSTALLED)
 
 # The quickest checks come first.
 test: check
-	$(NBVAL) -m "notebook and not site" book tests
 	$(MAKE) book
-	$(PYTEST) -m site tests
+	$(NBVAL) -m "notebook or site" book tests
 
 # JupyterLab shows a stored slider only if its notebook is trusted.
 lab: FOLDER = $(if $(filter ja,$(EDITION)),notebooks-ja,book)

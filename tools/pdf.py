@@ -22,6 +22,10 @@ _NOT_IN_PRINT = (
     ".cell_output details"
 )
 FOOTER = '<div style="font-size:9px;margin:auto"><span class="pageNumber"></span></div>'
+# The pages tell MathJax to ignore everything but the class "math". Paper has no use for
+# a hidden copy of each formula in MathML.
+MATHJAX = """MathJax = {options: {processHtmlClass: "math",
+    menuOptions: {settings: {assistiveMml: false}}}}"""
 NUMBER_THE_CONTENTS = """starts => document.querySelectorAll("nav a").forEach(
     link => link.lastChild.textContent = starts[link.hash.slice(1)] + 1)"""
 
@@ -76,8 +80,7 @@ def one_document(edition: str) -> str:
             '<meta charset="utf-8">',
             f"<title>{titles[0]}</title>",
             *(f'<link rel="stylesheet" href="{style.as_uri()}">' for style in styles),
-            # The pages tell MathJax to ignore everything but the class "math".
-            '<script>MathJax = {options: {processHtmlClass: "math"}}</script>',
+            f"<script>{MATHJAX}</script>",
             f'<script src="{mathjax.as_uri()}"></script>',
             *map(str, [articles[0], contents, *articles[1:]]),
         ]
@@ -96,7 +99,9 @@ def main(edition: str, output: Path) -> None:
         page.goto(source.resolve().as_uri(), timeout=0)
         page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready)")
         # Chromium cannot cite a page's number, so a first printing finds them.
+        no_ink = page.add_style_tag(content="article > * { opacity: 0 }")  # for speed
         draft = PdfReader(BytesIO(page.pdf(prefer_css_page_size=True)))
+        no_ink.evaluate("style => style.remove()")
         starts = {
             name.lstrip("/"): draft.get_destination_page_number(place)
             for name, place in draft.named_destinations.items()

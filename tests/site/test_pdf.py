@@ -9,6 +9,9 @@ from pypdf import PdfReader
 from tests.paths import CONTENTS, NOTEBOOKS, ROOT
 from tools import pdf
 
+# Groups are handed out before single tests, and a printing is too long to come last.
+EDITIONS = [pytest.param(e, marks=pytest.mark.xdist_group(e)) for e in pdf.SITES]
+
 
 def print_to(folder, edition, **variables):
     command = [sys.executable, "-m", "tools.pdf", edition, "--folder", folder]
@@ -18,10 +21,8 @@ def print_to(folder, edition, **variables):
     )
 
 
-@pytest.mark.parametrize(
-    ("edition", "word"), [("en", "resampling"), ("ja", "ロジット")]
-)
-def test_the_pdf_is_the_whole_book(browser, site, tmp_path, edition, word):
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_the_pdf_is_the_whole_book(browser, site, tmp_path, edition):
     result = print_to(tmp_path, edition)
     assert result.returncode == 0, result.stderr
     (file,) = tmp_path.iterdir()
@@ -40,14 +41,15 @@ def test_the_pdf_is_the_whole_book(browser, site, tmp_path, edition, word):
     assert [int(n) - 1 for n in listed] == [*starts, contents]  # the last is its footer
 
     text = "".join(page.extract_text() for page in book.pages[:14])
-    assert word in text  # the English one is from a solution
+    # The English word is from a solution.
+    assert {"en": "resampling", "ja": "ロジット"}[edition] in text
     assert "\\(" not in text
     assert b"file:" not in file.read_bytes()
 
 
-@pytest.mark.parametrize("folder", pdf.SITES.values(), ids=pdf.SITES)
-def test_every_link_in_print_has_a_target(site, folder):
-    articles = [pdf.for_print(path, soup) for path, soup in pdf.pages(folder)]
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_every_link_in_print_has_a_target(site, edition):
+    articles = [pdf.for_print(*page) for page in pdf.pages(pdf.SITES[edition])]
     ids = {
         tag["id"] for article in articles for tag in [article, *article.select("[id]")]
     }

@@ -26,6 +26,9 @@ FOOTER = '<div style="font-size:9px;margin:auto"><span class="pageNumber"></span
 # a hidden copy of each formula in MathML.
 MATHJAX = """MathJax = {options: {processHtmlClass: "math",
     menuOptions: {settings: {assistiveMml: false}}}}"""
+# Otherwise the second printing inherits state from the first, and its pages differ.
+FORGET_THE_LAYOUT = """() => { const { body } = document;
+    body.hidden = true; body.offsetHeight; body.hidden = false }"""
 NUMBER_THE_CONTENTS = """starts => document.querySelectorAll("nav a").forEach(
     link => link.lastChild.textContent = starts[link.hash.slice(1)] + 1)"""
 
@@ -102,6 +105,7 @@ def main(edition: str, output: Path) -> None:
         no_ink = page.add_style_tag(content="article > * { opacity: 0 }")  # for speed
         draft = PdfReader(BytesIO(page.pdf(prefer_css_page_size=True)))
         no_ink.evaluate("style => style.remove()")
+        page.evaluate(FORGET_THE_LAYOUT)
         starts = {
             name.lstrip("/"): draft.get_destination_page_number(place)
             for name, place in draft.named_destinations.items()

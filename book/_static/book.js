@@ -2,13 +2,16 @@
 function markScrollers() {
   const boxes = `span.math, div.math mjx-container, .output, .highlight, pre,
     .pst-scrollable-table-container`;
-  for (const box of document.querySelectorAll(`article :is(${boxes})`)) {
-    const hidden = box.scrollWidth - box.clientWidth;
+  // Measure all before marking any, or each mark would lay the page out again.
+  const measured = [...document.querySelectorAll(`article :is(${boxes})`)].map(
+    (box) => [box, box.clientWidth && box.scrollWidth - box.clientWidth, box.scrollLeft],
+  );
+  for (const [box, hidden, left] of measured) {
     // A slanted letter overhangs its formula by a pixel or two.
-    const scrolls = hidden > (box.matches("span") ? 3 : 0) && box.clientWidth > 0;
+    const scrolls = hidden > (box.matches("span") ? 3 : 0);
     if (scrolls) box.tabIndex = 0;
-    box.classList.toggle("more-left", scrolls && box.scrollLeft > 2);
-    box.classList.toggle("more-right", scrolls && box.scrollLeft < hidden - 2);
+    box.classList.toggle("more-left", scrolls && left > 2);
+    box.classList.toggle("more-right", scrolls && left < hidden - 2);
   }
 }
 

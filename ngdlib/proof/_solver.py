@@ -20,6 +20,7 @@ from mpmath.libmp import to_rational
 
 from ngdlib.proof._algebra import too_large
 from ngdlib.proof._errors import Undecided
+from ngdlib.proof._exponential import AT_A_POINT, BETWEEN_POINTS
 from ngdlib.proof._facts import SIGNS, Fact, Point, Signs
 
 # In z3's own units of work, and not in seconds, so that every machine stops alike.
@@ -53,22 +54,21 @@ class Problem:
 
     def solve(self) -> dict[sp.Expr, sp.Rational] | None:
         """``None`` if the facts contradict each other, or else z3's last guess."""
-        guess, answer = {}, z3.unknown
+        models, answer = [], z3.unknown
         attempts = (tuple(s for s in a.split() if self.known[s]) for a in ATTEMPTS)
         for subjects in dict.fromkeys(attempts):
+            claims = [claim for s in ("", *subjects) for claim in self.known[s]]
+            together = z3.And(*claims, self.context)
             for method, limits in METHODS.items():
                 solver = z3.Tactic(method, self.context).solver()
                 solver.set(timeout=PATIENCE, **limits)
-                solver.add([claim for s in ("", *subjects) for claim in self.known[s]])
+                solver.add(together)
                 if (answer := solver.check()) == z3.unsat:
                     return None
                 if answer == z3.unknown and solver.reason_unknown() == "timeout":
                     raise Undecided("could not decide: the claim is too large for z3")
                 if answer == z3.sat:
-                    for part, unknown in self.unknowns.items():
-                        x = solver.model().eval(unknown, model_completion=True)
-                        x = x.approx(6) if z3.is_algebraic_value(x) else x
-                        guess[part] = sp.Rational(x.as_fraction())
+                    models.append(solver.model())
                     break
         # With no function in the way, z3's "they can" is final.
         plain = all(
@@ -76,6 +76,14 @@ class Problem:
             for e in self.unknowns
         )
         self.settled = answer == z3.sat and plain
+        return self.values(models[-1]) if models else {}
+
+    def values(self, model: Any) -> dict[sp.Expr, sp.Rational]:
+        guess = {}
+        for part, unknown in self.unknowns.items():
+            x = model.eval(unknown, model_completion=True)
+            x = x.approx(6) if z3.is_algebraic_value(x) else x
+            guess[part] = sp.Rational(x.as_fraction())
         return guess
 
     def signed(self, expr: sp.Expr, signs: Signs) -> Any:
@@ -197,29 +205,15 @@ class Problem:
                 self.known["twins"].append(z3.Implies(z3.And(same), x == y))
 
     def grow(self) -> None:
-        """The exponential increases, and lies above its tangents and its cubic."""
+        """State the lemmas about exp at each point, and at each pair of points."""
         points = [(self.term(a), *rest) for a, rest in list(self.growth.items())]
-        for a, x, defined in points:
-            near = z3.And(x > 1 + a, x * (1 - a) < 1)
-            self.known["tangents"].append(
-                z3.Implies(defined, z3.If(a == 0, x == 1, near))
-            )
-            order = z3.And((a < 0) == (x < 1), (a == 0) == (x == 1))
-            self.known["order"].append(z3.Implies(defined, order))
-            cubic = 6 * x >= 6 + a * (6 + a * (3 + a))
-            mirrored = x * (6 - a * (6 - a * (3 - a))) <= 6
-            square = a * (2 * x - 2 - a * (2 + a)) >= 0
-            trapezium = a * (a * (x + 1) - 2 * (x - 1)) >= 0
-            bounds = z3.And(cubic, mirrored, square, trapezium)
-            self.known["fine"].append(z3.Implies(defined, bounds))
-        for (a, x, p), (b, y, q) in combinations(points, 2):
-            both = z3.And(p, q, self.context)
-            order = z3.And((a < b) == (x < y), (a == b) == (x == y))
-            opposite = z3.And((a + b < 0) == (x * y < 1), (a + b == 0) == (x * y == 1))
-            self.known["order"].append(z3.Implies(both, order))
-            self.known["opposites"].append(z3.Implies(both, opposite))
-            tangents = z3.And(x >= y * (1 + a - b), y >= x * (1 + b - a))
-            self.known["fine"].append(z3.Implies(both, tangents))
+        for count, lemmas in [(1, AT_A_POINT), (2, BETWEEN_POINTS)]:
+            for chosen in combinations(points, count):
+                terms = [term for a, x, _ in chosen for term in (a, x)]
+                defined = z3.And(*(when for *_, when in chosen), self.context)
+                for subject, lemma in lemmas.items():
+                    claim = z3.substitute_vars(lemma.translate(self.context), *terms)
+                    self.known[subject].append(z3.Implies(defined, claim))
 
 
 def _whole(x: Any) -> Any:

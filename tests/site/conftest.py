@@ -70,6 +70,12 @@ def new_tab(browser, outside):
     return open_tab
 
 
+@pytest.fixture(scope="session")
+def tab(new_tab):
+    """One tab for many tests: it keeps the fonts and scripts that pages share."""
+    return new_tab()
+
+
 @pytest.fixture
 def page(new_tab):
     with new_tab() as tab:

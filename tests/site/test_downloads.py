@@ -67,8 +67,8 @@ def test_two_chapters_run_in_a_fresh_environment_from_the_archive_alone(tmp_path
     pins = re.findall(".*==.*", (ROOT / "requirements.txt").read_text())
     (folder / "pins.txt").write_text("\n".join(pins))
     python = folder / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    ours = ("PYTHONPATH", "VIRTUAL_ENV")
-    environment = {k: v for k, v in os.environ.items() if k not in ours}
+    ours = ("PYTHON", "VIRTUAL_ENV")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
     environment["PATH"] = f"{python.parent}{os.pathsep}{environment['PATH']}"
 
     def run(*command, check=True):

@@ -41,12 +41,12 @@ def search(page, root, query):
         ("ja/", "葉", "11-newton-boosting"),
     ],
 )
-def test_search_finds_sections_with_clean_excerpts(page, site, edition, word, chapter):
-    results = search(page, site + edition, word)
+def test_search_finds_sections_with_clean_excerpts(tab, site, edition, word, chapter):
+    results = search(tab, site + edition, word)
     assert results.locator(f"a[href*='{chapter}'][href*='#']").count() > 0
-    assert results.filter(has_not=page.locator(".highlighted")).count() == 0
-    assert raw_markup(page.locator("#search-results")) == []
-    assert page.locator("mjx-merror").count() == 0
+    assert results.filter(has_not=tab.locator(".highlighted")).count() == 0
+    assert raw_markup(tab.locator("#search-results")) == []
+    assert tab.locator("mjx-merror").count() == 0
     assert not re.search(r"plt\.|assert |\ue000", "".join(results.all_inner_texts()))
 
 
@@ -63,9 +63,9 @@ def test_a_result_opens_at_the_word(page, site, edition, word, served):
 
 
 @pytest.mark.parametrize("query", ["<img src=x onerror=alert(1)> qqq", "qqq(.*[", "-"])
-def test_a_query_is_only_text(page, site, query):
-    assert search(page, site, query).count() == 0
-    assert page.locator("#search-results img").count() == 0
+def test_a_query_is_only_text(tab, site, query):
+    assert search(tab, site, query).count() == 0
+    assert tab.locator("#search-results img").count() == 0
 
 
 def test_a_figure_opens_at_full_size_on_a_phone(page, site):

@@ -18,7 +18,7 @@ UNFOLD = """async () => {
     for (const title of document.querySelectorAll(".toggle-hidden > .admonition-title"))
         title.click();
     await new Promise(done => setTimeout(done, 100));
-    await Promise.allSettled(document.getAnimations().map(motion => motion.finished));
+    document.getAnimations().forEach(motion => motion.finish());
 }"""
 # What passes the edge of the screen, or of a box that clips it, and does not scroll.
 OUT_OF_REACH = """() => [...document.querySelectorAll("article *")].filter(element => {
@@ -68,12 +68,6 @@ VIOLATIONS = """async () => {
     return violations.filter(({impact}) => ["serious", "critical"].includes(impact))
         .flatMap(({id, nodes}) => nodes.map(n => [id, n.html, n.failureSummary]));
 }"""
-
-
-@pytest.fixture(scope="session")
-def tab(new_tab):
-    """One tab for all the pages: it keeps the fonts and scripts that they share."""
-    return new_tab()
 
 
 @pytest.fixture

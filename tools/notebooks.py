@@ -1,4 +1,4 @@
-"""The one form in which the book's notebooks are stored, whoever saves them."""
+"""Run the book's notebooks, and store them in one form, whoever saves them."""
 
 import ast
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from ngdlib.book import REMARKS
@@ -57,6 +58,20 @@ def remarks(outputs: Iterable[NotebookNode]) -> list[str]:
     openings = [remark.partition("{}")[0] for remark in REMARKS.values()]
     lines = "".join(output.get("text", "") for output in outputs).splitlines()
     return [line for line in lines if any(opening in line for opening in openings)]
+
+
+def execute(notebook: NotebookNode, folder: Path, *kernel_options: str) -> None:
+    """Run every cell in ``folder``, and raise if a cell or a check fails."""
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        extra_arguments=list(kernel_options),
+        record_timing=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": folder}},
+    ).execute()
+    if failed := remarks(o for cell in notebook.cells for o in cell.get("outputs", [])):
+        raise ValueError("\n".join(failed))
 
 
 def write(notebook: NotebookNode, path: Path) -> None:

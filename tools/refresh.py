@@ -1,28 +1,20 @@
-"""Re-execute notebooks in place: those named, or else every one in book/."""
+"""Re-execute notebooks in both editions: those named, or else every one in book/."""
 
 import sys
 from base64 import b64decode
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from tools.notebooks import BOOK, remarks, tidy, write
+from tools.japanese import labels, outputs
+from tools.notebooks import BOOK, execute, tidy, write
 
 
 def refresh(path: Path) -> None:
     """Run one notebook, and overwrite it only if every cell and check succeeds."""
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(
-        notebook,
-        kernel_name="python3",
-        record_timing=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": path.parent}},
-    ).execute()
-    if failed := remarks(o for cell in notebook.cells for o in cell.get("outputs", [])):
-        raise ValueError("\n".join(failed))
+    execute(notebook, path.parent)
     tidy(notebook)
     for cell in notebook.cells:
         if "export" in cell.metadata:  # a figure that the README shows
@@ -34,10 +26,14 @@ def refresh(path: Path) -> None:
 def main(names: list[str]) -> None:
     for path in map(Path, names) if names else sorted(BOOK.glob("*.ipynb")):
         print(f"Running {path.name}", flush=True)
+        target = path
         try:
             refresh(path)
+            if labels.file(path).exists():
+                target = outputs.file(path)
+                outputs.refresh(path)
         except (CellExecutionError, FileNotFoundError, ValueError) as error:
-            sys.exit(f"{error}\n{path.name} was left as it was.")
+            sys.exit(f"{error}\n{target.name} was left as it was.")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def classes(ax: Axes, X: ArrayLike, y: ArrayLike) -> None:
     require_binary(y)
     for label, fill in [(1, COLORS["ink"]), (0, "white")]:
         x1, x2 = X[y == label].T
-        ax.scatter(x1, x2, 18, fill, edgecolor=COLORS["ink"], label=f"class {label}")
+        ax.scatter(x1, x2, 18, fill, edgecolor=COLORS["ink"], label=f"$y = {label}$")
     ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
 
 

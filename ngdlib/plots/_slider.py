@@ -88,10 +88,10 @@ def slider(
         f"{''.join(shapes[shared:])}</g>"
         for k, (note, shapes) in enumerate(zip(notes, drawn, strict=True))
     )
-    words = xlabel, ylabel, f"{ylabel} against {xlabel}. {caption}"
+    words = xlabel, ylabel, f"x: {xlabel}, y: {ylabel}. {caption}"
     keys = _keys(mark for one_frame in marks for mark in one_frame)
     still = _image(canvas.framed("".join(drawn[first]), *words), words[-1], "100%")
-    still_keys = {label: _image(key, "key", "26") for label, key in keys.items()}
+    still_keys = {label: _image(key, label, "26") for label, key in keys.items()}
     return Slider(
         f'<figure class="ngd-slider mathjax_ignore tex2jax_ignore" style="{_BOX}">'
         f'{_GO_LIVE}<div class="still">{_legend(still_keys)}{still}'

@@ -1,14 +1,11 @@
 import re
-import shutil
 
 import nbformat
 import pytest
 
-from tests.book.test_conventions import unquoted
 from tests.paths import NOTEBOOKS, ROOT
-from tools.japanese import blocks, edition
+from tools.japanese import blocks, edition, labels
 from tools.japanese.proofs import translate
-from tools.refresh import refresh
 from tools.site.proofs import dressed
 
 
@@ -24,11 +21,9 @@ def test_the_glossary_is_followed():
     unwanted = [term for cell in last_cells for term in cell.split("、")]
     assert "クロスエントロピー" in unwanted
     for page in blocks.pages():
-        for name, block in blocks.translations(page).items():
-            assert [term for term in unwanted if term in block.text] == [], (
-                page.name,
-                name,
-            )
+        texts = {name: block.text for name, block in blocks.translations(page).items()}
+        for name, text in (texts | labels.pairs(page)).items():
+            assert [term for term in unwanted if term in text] == [], (page.name, name)
 
 
 # What is written upright in formulas, in Japanese as in English.
@@ -68,30 +63,6 @@ def folder(tmp_path_factory):
     return folder
 
 
-WORDS_UNDER_A_PROOF = re.compile(
-    "(?m)^((Lemmas|Checked): .*|(補題|検証した範囲)：.*|Notation: |記号の定義：)"
-)
-
-
-def code(path):
-    """The code and its outputs, less what checks quote and the words under a proof."""
-    cells = nbformat.read(path, as_version=4).cells
-    for data in (o.get("data", {}) for cell in cells for o in cell.get("outputs", [])):
-        if "text/markdown" in data:
-            data["text/markdown"] = WORDS_UNDER_A_PROOF.sub("", data["text/markdown"])
-    return [
-        (unquoted(cell), cell.outputs) for cell in cells if cell.cell_type == "code"
-    ]
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_japanese_notebook_has_the_english_code_and_outputs(folder, path):
-    notebook = nbformat.read(folder / path.name, as_version=4)
-    nbformat.validate(notebook)
-    assert code(folder / path.name) == code(path)
-    assert "ます。" in notebook.cells[0].source
-
-
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_japanese_proof_has_no_english(folder, path):
     cells = nbformat.read(folder / path.name, as_version=4).cells
@@ -108,13 +79,6 @@ def test_the_line_under_a_theorem_is_translated_and_its_lemmas_are_linked():
         "前提：[帰納法](appendix/lemmas.md#帰納法)、$f(a, b) > 0$ &emsp; "
         "言い換えて検証：凸"
     )
-
-
-@pytest.mark.notebook
-def test_a_japanese_notebook_runs(folder, tmp_path):
-    path = shutil.copy(folder / "index.ipynb", tmp_path / "index.ipynb")
-    refresh(path)
-    assert code(path) == code(ROOT / "book/index.ipynb")
 
 
 def test_a_readers_changes_are_not_overwritten(tmp_path):

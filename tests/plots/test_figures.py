@@ -13,7 +13,7 @@ def ax():
 def test_each_class_gets_its_own_points(ax):
     plots.classes(ax, [[1, 2], [3, 4], [5, 6]], [0, 1, 0])
     drawn = {dots.get_label(): dots.get_offsets().tolist() for dots in ax.collections}
-    assert drawn == {"class 1": [[3, 4]], "class 0": [[1, 2], [5, 6]]}
+    assert drawn == {"$y = 1$": [[3, 4]], "$y = 0$": [[1, 2], [5, 6]]}
 
 
 def test_contours_lie_on_the_level_set(ax):

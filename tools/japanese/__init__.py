@@ -1,1 +1,1 @@
-"""The Japanese edition: translated prose, joined to the English code and outputs."""
+"""The Japanese edition: translated prose and labels, joined to the English code."""

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser
 
-from tools.japanese import blocks, edition
+from tools.japanese import blocks, edition, outputs
 
 BUILD = edition.ROOT / "_build"
 
@@ -17,6 +17,8 @@ def main() -> None:
     accept = add("accept", help="mark blocks as current: those named, or all of a page")
     accept.add_argument("page", choices=named)
     accept.add_argument("blocks", nargs="*")
+    refresh = add("refresh", help="run a chapter with its Japanese labels")
+    refresh.add_argument("page", choices=[n for n in named if named[n].suffix != ".md"])
     add("project", help="write the Japanese book's sources to _build/ja")
     add("join", help="put its built site in _build/html/ja, and link the twins")
     add("notebooks", help="write the notebooks that notebooks-ja does not have yet")
@@ -32,6 +34,8 @@ def main() -> None:
         case "accept":
             page = named[arguments.page]
             blocks.accept(page, arguments.blocks or list(blocks.translations(page)))
+        case "refresh":
+            outputs.refresh(named[arguments.page])
         case "project":
             edition.write_project(BUILD / "ja")
         case "join":

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
-from html import unescape
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,10 +61,6 @@ def _prose_of(cell: NotebookNode) -> Iterator[tuple[str, str]]:
     if "mystnb" in cell.metadata:
         yield f"{cell.id}:caption", cell.metadata.mystnb.figure.caption
         yield f"{cell.id}:alt", cell.metadata.mystnb.image.alt
-    for output in cell.get("outputs", []):
-        html = output.get("data", {}).get("text/html", "")
-        for caption in re.findall("<figcaption.*?>(.+)</figcaption>", html):
-            yield f"{cell.id}:slider", unescape(caption)
     for count, check in enumerate(checks(cell.source), start=1):
         yield f"{cell.id}:says{count}", ast.literal_eval(check.args[0])
 

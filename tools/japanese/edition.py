@@ -13,7 +13,7 @@ import nbformat
 import yaml
 from nbformat import NotebookNode
 
-from tools.japanese import proofs
+from tools.japanese import labels, outputs, proofs
 from tools.japanese.blocks import anchors, english, pages, section_ids, translations
 from tools.notebooks import BOOK, checks
 
@@ -57,23 +57,21 @@ def _prose(page: Path) -> dict[str, str]:
 def _page(page: Path, prose: dict[str, str]) -> str:
     if page.suffix == ".md":
         return "\n\n".join(prose.values())
-    notebook, cells = nbformat.read(page, as_version=4), []
+    notebook, japanese = nbformat.read(page, as_version=4), outputs.stored(page)
     for cell in notebook.cells:
-        cells.append(cell)
         if cell.cell_type == "markdown":
             cell.source = prose[cell.id]
             continue
         cell.source = _quoting_japanese(cell, prose)
+        if japanese is not None:  # else the English code stays with its own outputs
+            cell.source = labels.translate(cell.source, labels.pairs(page))
+            cell.outputs = japanese.get(cell.id, cell.outputs)
         if "mystnb" in cell.metadata:
             cell.metadata.mystnb.figure.caption = prose[f"{cell.id}:caption"]
             cell.metadata.mystnb.image.alt = prose[f"{cell.id}:alt"]
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             if "text/markdown" in data:
                 data["text/markdown"] = proofs.translate(data["text/markdown"])
-        # A slider's caption is part of an output, so its translation goes underneath.
-        if caption := prose.get(f"{cell.id}:slider"):
-            cells.append(nbformat.v4.new_markdown_cell(caption, id=f"{cell.id}-ja"))
-    notebook.cells = cells
     return str(nbformat.writes(notebook))
 
 
@@ -81,9 +79,10 @@ def _quoting_japanese(cell: NotebookNode, prose: dict[str, str]) -> str:
     """The cell's code, in which each check quotes the Japanese sentence."""
     code: str = cell.source
     for count, check in enumerate(checks(cell.source), start=1):
+        call = ast.get_source_segment(cell.source, check) or ""
         quoted = ast.get_source_segment(cell.source, check.args[0]) or ""
         sentence = json.dumps(prose[f"{cell.id}:says{count}"], ensure_ascii=False)
-        code = code.replace(quoted, sentence, 1)
+        code = code.replace(call, call.replace(quoted, sentence, 1), 1)
     return code
 
 

@@ -22,8 +22,8 @@ _LABELS = {
     "setup": {"en": "Supporting code", "ja": "準備のコード"},
 }
 _PLUMBING = re.compile(
-    r"(import|from) |(plots\.use_style|np\.set_printoptions|threadpool_limits)\("
-    r"|source_of\(|[\w, ]+ = \(?(plots\.)?COLORS\b"
+    r"(import|from) |(plots\.use_style|matplotlib\.rc|np\.set_printoptions)\("
+    r"|(threadpool_limits|source_of)\(|[\w, ]+ = \(?(plots\.)?COLORS\b"
 )
 
 

@@ -12,7 +12,7 @@ parse:
   myst_enable_extensions: [dollarmath]
 
 html:
-  home_page_in_navbar: true
+  home_page_in_navbar: false  # the title above the contents leads there
 
 sphinx:
   extra_extensions:
@@ -30,6 +30,7 @@ sphinx:
     myst_heading_anchors: 4
     nb_render_markdown_format: myst  # a displayed proof holds maths and links
     math_numfig: false
+    exercise_style: solution_follow_exercise
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_js_files: [book.js]

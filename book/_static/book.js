@@ -1,6 +1,6 @@
 // A box that scrolls sideways must show it, and be reachable by keyboard.
 function markScrollers() {
-  const boxes = `span.math, div.math mjx-container, .output, .highlight, pre,
+  const boxes = `.math > mjx-container, .output, .highlight, pre,
     .pst-scrollable-table-container`;
   // Measure all before marking any, or each mark would lay the page out again.
   const measured = [...document.querySelectorAll(`article :is(${boxes})`)].map(
@@ -8,7 +8,7 @@ function markScrollers() {
   );
   for (const [box, hidden, left] of measured) {
     // A slanted letter overhangs its formula by a pixel or two.
-    const scrolls = hidden > (box.matches("span") ? 3 : 0);
+    const scrolls = hidden > (box.matches("span > *") ? 3 : 0);
     if (scrolls) box.tabIndex = 0;
     box.classList.toggle("more-left", scrolls && left > 2);
     box.classList.toggle("more-right", scrolls && left < hidden - 2);
@@ -25,7 +25,7 @@ function makeFiguresEnlarge() {
   dialog.onclick = ({ target }) => target.closest("a, .ngd-slider") || dialog.close();
   dialog.onkeydown = (key) => key.stopPropagation(); // or Sphinx would take Escape
   const chapter = DOCUMENTATION_OPTIONS.pagename.split("/").pop();
-  const figures = "article figure:not(.ngd-slider) img, article .ngd-slider";
+  const figures = "article figure:not(.slider, .ngd-slider) img, article .ngd-slider";
   document.querySelectorAll(figures).forEach((figure, index) => {
     const name = say("Enlarge or save", "拡大・保存");
     const button = make("button", { className: "enlarge", title: name });
@@ -46,7 +46,7 @@ function makeFiguresEnlarge() {
           click.preventDefault();
           make("a", { href: await snapshot(copy), download: save.download }).click();
         };
-      copy.querySelectorAll("button, .still, figcaption").forEach((part) => part.remove());
+      copy.querySelectorAll("button, .still").forEach((part) => part.remove());
       dialog.replaceChildren(close, save, copy);
       dialog.showModal();
     };
@@ -103,20 +103,6 @@ function closeDrawersAfterLinks() {
     drawer.addEventListener("click", ({ target }) => target.closest("a") && drawer.close());
 }
 
-// The toggle extension knows only clicks on a title's bare text and on its button. For
-// any other, it toggles whichever solution it handled last.
-function mendSolutionTitles() {
-  for (const title of document.querySelectorAll(".dropdown > .admonition-title")) {
-    const onClick = (click) => {
-      if (click.target === title) return;
-      click.stopPropagation();
-      click.preventDefault();
-      title.click();
-    };
-    title.addEventListener("click", onClick, true);
-  }
-}
-
 // Typesetting moves everything, and what a search found may be folded or far down.
 function showWhatWasAskedFor() {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
@@ -133,7 +119,6 @@ function showWhatWasAskedFor() {
 
 addEventListener("DOMContentLoaded", () => {
   makeFiguresEnlarge();
-  mendSolutionTitles();
   closeDrawersAfterLinks();
   const twin = document.querySelector("a.twin");
   twin?.addEventListener("click", () => takePlaceTo(twin));

@@ -16,6 +16,7 @@ config:
 # with enough around it to match nothing else.
 phrases:
   "<p>Proof. ": "<p>証明. "
+  'title">Solution<': 'title">解答<'
   "練習 ": "演習 "
   '"Link to this heading"': '"この見出しへのリンク"'
   '"Link to this equation"': '"この式へのリンク"'

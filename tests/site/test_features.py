@@ -24,11 +24,11 @@ def test_a_figure_opens_at_full_size_on_a_phone(page, site):
     expect(large).to_have_count(0)
 
 
-def test_the_link_in_a_solutions_title_toggles_that_solution(page, site):
+def test_a_solutions_title_toggles_that_solution(page, site):
     open_typeset(page, site + "book/02-gradient-descent.html")
     solutions = page.locator(".solution")
     is_open = "all => all.map(one => !one.matches('.toggle-hidden'))"
-    solutions.first.locator(".admonition-title a").click()
+    solutions.first.locator(".admonition-title").click()
     assert solutions.evaluate_all(is_open) == [True] + [False] * (solutions.count() - 1)
     solutions.first.locator(".toggle-button").press("Enter")
     assert not any(solutions.evaluate_all(is_open))

@@ -147,6 +147,7 @@ def test_the_japanese_theme_has_no_english_and_one_word_for_an_exercise(name):
         for tag in page.select(":not(.ngd-slider *, a.reference)")
         for attribute in ("title", "data-bs-title", "aria-label", "placeholder")
     }
+    labels |= {title.text for title in page.select(".admonition-title")}
     assert [label for label in labels if label and label.isascii()] == []
 
 
@@ -158,6 +159,16 @@ def test_the_teaching_plan_links_to_each_figure_by_its_number(edition):
         for link in cell.select("a"):
             path, anchor = link["href"].split("#")
             figure = parsed((plan.parent / path).resolve()).find(id=anchor)
-            if not figure.select(".ngd-slider"):
-                number = figure.select_one(".caption-number").text.strip()
-                assert link.text.replace("\xa0", " ").endswith(f"({number})")
+            number = figure.select_one(".caption-number").text.strip()
+            assert link.text.replace("\xa0", " ").endswith(f"({number})")
+            assert bool(figure.select(".ngd-slider")) == anchor.endswith("-slider")
+
+
+@pytest.mark.parametrize("edition", ["", "ja/"])
+def test_figures_sliders_theorems_and_exercises_are_numbered_by_chapter(edition):
+    page = parsed(SITE / edition / "book/09-taylor-bound.html")
+    assert page.select("figure.slider > figcaption .caption-number")
+    for kind in ("figure:not(.ngd-slider)", ".theorem", ".exercise"):
+        shown = [n.select_one(".caption-number").text for n in page.select(kind)]
+        numbers = [text.split()[-1] for text in shown]
+        assert numbers == [f"9.{k}" for k in range(1, max(len(shown), 1) + 1)]

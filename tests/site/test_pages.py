@@ -165,7 +165,7 @@ def test_a_formula_that_is_cut_off_is_caught(page, site):
         MathJax.startup.document.updateDocument();
     }""")
     assert page.evaluate(OUT_OF_REACH) == []
-    page.add_style_tag(content="span.math { overflow: hidden !important }")
+    page.add_style_tag(content="span.math > * { overflow: hidden !important }")
     assert page.evaluate(OUT_OF_REACH) != []
 
 

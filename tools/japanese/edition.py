@@ -18,6 +18,8 @@ from tools.japanese.blocks import anchors, english, pages, section_ids, translat
 from tools.notebooks import BOOK, checks
 
 ROOT = BOOK.parent
+_PRINTED = re.compile(r'<div class="output stream.*?</pre>', re.DOTALL)
+_WIDE_LETTERS = re.compile("[\u3000-\u9fff\uff01-\uff60]+")
 
 
 def write_pages(folder: Path, *, overwrite: bool) -> None:
@@ -134,6 +136,9 @@ def _reword(path: Path, phrases: dict[str, str]) -> None:
     text = path.read_text(encoding="utf-8")
     for phrase, japanese in phrases.items():
         text = text.replace(phrase, japanese)
+    # The style gives these two columns each, so that printed tables line up.
+    wide = partial(_WIDE_LETTERS.sub, r'<span class="wide">\g<0></span>')
+    text = _PRINTED.sub(lambda printed: wide(printed[0]), text)
     path.write_text(text, encoding="utf-8")
 
 

@@ -34,7 +34,7 @@ REWORDINGS = {
     },
 }
 # Code, and text inside a tag, stay as they are.
-_PROSE = re.compile(r"<p>.*?</p>|<figcaption style=.*?</figcaption>", re.DOTALL)
+_PROSE = re.compile(r"<p>.*?</p>", re.DOTALL)
 
 
 def reworded(html: str, edition: str) -> str:
@@ -56,7 +56,7 @@ def chosen_frames(count: int, start: int) -> list[int]:
 
 
 def print_frames(slider: Tag) -> None:
-    """Leave the legend, each chosen frame over its note, and the caption."""
+    """Leave the legend, and each chosen frame over its note."""
     still, live = slider.select(".still, .live")
     _, drawing, control, note = live.find_all(recursive=False)
     frames = [frame.extract() for frame in drawing.select("g[data-note]")]

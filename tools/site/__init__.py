@@ -2,11 +2,23 @@
 
 from sphinx.application import Sphinx
 
-from tools.site import api, downloads, figures, folds, launch, proofs, search, sections
+from tools.site import (
+    api,
+    downloads,
+    figures,
+    folds,
+    launch,
+    numbers,
+    proofs,
+    search,
+    sections,
+)
+
+_PARTS = api, downloads, figures, folds, launch, numbers, proofs, search, sections
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for part in (api, downloads, figures, folds, launch, proofs, search, sections):
+    for part in _PARTS:
         part.connect(app)
     # Jupyter Book always loads Thebe. It is unused, and its script fails on every page.
     for listener in list(app.events.listeners["env-before-read-docs"]):

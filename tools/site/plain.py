@@ -46,7 +46,9 @@ class Page:
 
     def __init__(self, text: str, language: str, address: Address) -> None:
         self.equations = _LABEL.findall(text)
-        self.exercises, self.figures = count(1), count(1)
+        chapter = "".join(re.findall(r"\A# (\d+\.)", text))
+        self.exercises = (f"{chapter}{k}" for k in count(1))
+        self.figures = (f"{chapter}{k}" for k in count(1))
         self.titles, self.address = _TITLES[language], address
 
     def markdown(self, myst: str) -> str:
@@ -104,4 +106,6 @@ def notebook(myst: NotebookNode, language: str, address: Address) -> NotebookNod
             cells.append(
                 nbformat.v4.new_markdown_cell(caption, id=f"{cell.id}-caption")
             )
+        elif "plots.slider(" in cell.source:
+            next(page.figures)  # the site numbers it, so the rest keep their numbers
     return nbformat.v4.new_notebook(cells=cells, metadata=myst.metadata)

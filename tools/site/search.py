@@ -18,9 +18,8 @@ from tools.notebooks import BOOK
 
 _NOT_PROSE = (
     ".headerlink, .viewcode-link, .toctree-wrapper, summary, pre, style, div.math, "
-    ".cell_output .output:not(:has(figcaption)), .ngd-slider > :not(figcaption), "
-    ".cell_output details, "
-    ":lang(ja) .ngd-slider, .caption-number, dt.sig > :not(.sig-name)"
+    ".cell_output :is(.output:not(:has(figcaption)), details), "
+    ".caption-number, dt.sig > :not(.sig-name)"
 )
 _PARTS = "section:has(> :is(h1, h2, h3, h4)), dl.py:has(> dt[id])"
 _BLOCKS = "p, li, dt, dd, td, th, figcaption"

@@ -1,4 +1,4 @@
-"""Chapters 8 to 11 type their tables of numbers, so a cell must print each row."""
+"""Chapters 8 to 11 type their tables of numbers, so a cell must show each row."""
 
 import re
 
@@ -23,7 +23,8 @@ def typed_rows(prose):
 def printed_rows(path):
     for cell in nbformat.read(path, as_version=4).cells:
         for output in cell.get("outputs", []):
-            for line in output.get("text", "").splitlines():
+            text = output.get("text") or output.data.get("text/plain", "")
+            for line in re.sub(r"x ≤ \d", "", text).splitlines():  # not a split's name
                 yield [float(number) for number in re.findall(NUMBER, line)]
 
 

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections import Counter
+from html import unescape
 
 import nbformat
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from tests.book import dataflow
 from tests.book.replay import edits
 from tests.paths import NOTEBOOKS
-from tools.japanese import blocks
+from tools.japanese import blocks, outputs
 from tools.notebooks import checks
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -30,7 +31,18 @@ def parsed(path):
 
 def editions(path):
     japanese = {name: block.text for name, block in blocks.translations(path).items()}
-    return blocks.english(path), japanese
+    english = blocks.english(path)
+    for cell in code_cells(path):
+        english |= slider_captions(cell.id, cell.outputs)
+    for name, shown in (outputs.stored(path) or {}).items():
+        japanese |= slider_captions(name, shown)
+    return english, japanese
+
+
+def slider_captions(name, shown):
+    html = "".join(output.get("data", {}).get("text/html", "") for output in shown)
+    captions = re.findall("<figcaption.*?>(.+)</figcaption>", html)
+    return {f"{name}:slider": unescape(caption) for caption in captions}
 
 
 def is_check(node):

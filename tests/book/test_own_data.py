@@ -3,8 +3,10 @@
 Most tests run only the cells that they need, taken from the notebook by their ids.
 """
 
+import ast
 import io
 import pickle
+import re
 import subprocess
 import sys
 
@@ -17,10 +19,12 @@ import pytest
 
 from ngdlib.estimators import NaturalLogisticRegression, NormalBoostingRegressor
 from tests.paths import ROOT
+from tools.japanese.labels import labelled
 from tools.refresh import refresh
 
 CHAPTER = ROOT / "book/13-your-own-data.ipynb"
 CELLS = {cell.id: cell.source for cell in nbformat.read(CHAPTER, as_version=4).cells}
+JAPANESE = {cell.id: cell.source for cell in labelled(CHAPTER).cells}
 DEFINITIONS = "fe33d51e reading checking 17b4c80c helpers intervals judging new-rows"
 COEFFICIENTS, THEIR_FIGURE = "f1316622 03621822 77cf9558", "2e83e2d0"
 LABEL = f"{COEFFICIENTS} 50ee33a3 mattered-label"
@@ -69,18 +73,18 @@ def quick(**options):
     return NormalBoostingRegressor(n_estimators=5, learning_rate=0.3, **options)
 
 
-def run(file, cells=COEFFICIENTS, label="let", quantity="rent", **options):
+def run(file, cells=COEFFICIENTS, label="let", quantity="rent", code=CELLS, **options):
     names = {"label": label, "quantity": quantity}
     with plt.rc_context():
         for cell in DEFINITIONS.split():
-            exec(CELLS[cell], names)
-    if isinstance(file, str):
-        file = file.encode()
-    if isinstance(file, bytes):
-        file = names["read"](io.BytesIO(file), **options)
-    names |= {"table": file, "NormalBoostingRegressor": quick}
-    for cell in cells.split():
-        exec(CELLS[cell], names)
+            exec(code[cell], names)
+        if isinstance(file, str):
+            file = file.encode()
+        if isinstance(file, bytes):
+            file = names["read"](io.BytesIO(file), **options)
+        names |= {"table": file, "NormalBoostingRegressor": quick}
+        for cell in cells.split():
+            exec(code[cell], names)
     return names
 
 
@@ -434,7 +438,47 @@ def test_checking_leaves_the_readers_table_as_it_was():
     pd.testing.assert_frame_equal(run(table.copy())["table"], table)
 
 
+def test_no_message_of_the_japanese_template_is_english():
+    """Most are shown only on other tables, so the stored outputs cannot tell."""
+    english = set()
+    for cell in f"{DEFINITIONS} {TEMPLATE} {THEIR_FIGURE}".split():
+        nodes = list(ast.walk(ast.parse(JAPANESE[cell])))
+        docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        quoted = [c.args[0] for c in calls if ast.unparse(c.func) == "text_says"]
+        for node in {*nodes} - {*docstrings, *quoted}:
+            text = str(node.value) if isinstance(node, ast.Constant) else ""
+            if text.isascii() and re.search("[a-z]{2}:? | [a-z]{2}", text):
+                english.add(text)
+    assert english == {
+        "SELECT Delimiter FROM sniff_csv(?, null_padding=true)",
+        "Found unknown categories",  # a warning to hide
+    }
+
+
+@pytest.mark.notebook
+@pytest.mark.filterwarnings("error:Glyph")
+def test_the_japanese_template_runs_on_a_japanese_table(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr(plt, "show", lambda: (plt.gcf().canvas.draw(), plt.close()))
+    table = FLATS.replace({"East": "東", "North": "北", "West": "西"})
+    table = table.set_axis(["地域", "面積", "部屋数", "家賃", "成約"], axis=1)
+    file = typed("地域", "南", table=table).encode("cp932")
+    cells = f"{TEMPLATE} 77b1eb56 {THEIR_FIGURE} e4479816 1c01447b"
+    names = run(file, cells, "成約", "家賃", JAPANESE)
+
+    printed = capsys.readouterr().out
+    assert "これは準完全分離です" in printed.replace("\n", "")
+    listed = re.findall(r"(?m)^(.*) 欠損 ", printed)
+    assert [len(name.encode("cp932")) for name in listed] == [18] * 5  # a byte a column
+
+    names["predict"](table[:1].assign(地域="港", 面積=np.nan), tmp_path / "予測.xlsx")
+    (found,) = pd.read_excel(tmp_path / "予測.xlsx").to_dict("records")
+    assert found["注意点"] == "欠損値1個。地域 に未知のカテゴリ。"
+    assert found["家賃 の区間の下端"] < found["家賃 の区間の上端"]
+
+
 READERS_CELL = """
+import matplotlib_fontja
 table = read("mine.csv")
 label, quantity = "解約", "cost in $_$"
 """
@@ -464,12 +508,13 @@ def test_the_chapter_runs_on_an_awkward_table_of_three_classes(tmp_path):
     refresh(tmp_path / "mine.ipynb")  # which fails at any remark on the text
 
     cells = nbformat.read(tmp_path / "mine.ipynb", as_version=4).cells
+    assert "Glyph" not in str([cell.get("outputs") for cell in cells])  # none missing
     printed = {
         cell.id: "".join(o.text for o in cell.outputs if o.get("name") == "stdout")
         for cell in cells
         if cell.cell_type == "code"
     }
-    for expected in ("log-odds of はい, converged: True", "地域_西", "<b>age</b>"):
+    for expected in ("log-odds of はい (the fit converged)", "地域_西", "<b>age</b>"):
         assert expected in printed["77cf9558"]
     for expected in ("P($^$)", "P(None)", "P(はい)", "cost in $_$ high"):
         assert expected in printed["saving"]

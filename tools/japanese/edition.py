@@ -60,13 +60,14 @@ def _page(page: Path, prose: dict[str, str]) -> str:
     if page.suffix == ".md":
         return "\n\n".join(prose.values())
     notebook, japanese = nbformat.read(page, as_version=4), outputs.stored(page)
+    pairs = labels.pairs(page)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = prose[cell.id]
             continue
         cell.source = _quoting_japanese(cell, prose)
         if japanese is not None:  # else the English code stays with its own outputs
-            cell.source = labels.translate(cell.source, labels.pairs(page))
+            cell.source = labels.translate(cell.source, pairs)
             cell.outputs = japanese.get(cell.id, cell.outputs)
         if "mystnb" in cell.metadata:
             cell.metadata.mystnb.figure.caption = prose[f"{cell.id}:caption"]

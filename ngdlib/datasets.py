@@ -1,4 +1,4 @@
-"""The book's data. All of it is synthetic."""
+"""The book's synthetic data."""
 
 import csv
 import json

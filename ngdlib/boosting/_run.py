@@ -19,9 +19,9 @@ class StopReason(StrEnum):
     MAX_ROUNDS = auto()
     """It took all the rounds that it was allowed."""
     CONVERGED = auto()
-    """The gradient vanished: g = 0."""
+    """The gradient g vanished."""
     STALLED = auto()
-    """The gradient did not vanish, but the next tree saw none of it: Pg = 0."""
+    """The gradient is not 0, but the next tree saw none of it (Pg = 0)."""
     NO_DECREASE = auto()
     """The step rule found no step that lowers the loss."""
     ZERO_CURVATURE = auto()

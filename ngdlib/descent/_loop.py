@@ -88,20 +88,20 @@ def descend(
     objective : Objective
         A :class:`GLMObjective`, or anything with ``loss(w)`` and ``gradient(w)``.
     direction : callable
-        One of :mod:`~ngdlib.descent.directions`, or your own function of
-        ``(objective, w)``. ``gradient`` is −∇L. ``fisher`` is the natural gradient
-        −F⁻¹∇L, and needs the objective's ``fisher(w)``. ``empirical_fisher`` and
-        ``centered_fisher`` estimate F from its scores. With many weights, try
-        ``diagonal_fisher``, ``conjugate_gradient()`` or ``LBFGS()``.
+        One of :mod:`~ngdlib.descent.directions`, or any function of ``(objective, w)``.
+        ``gradient`` is −∇L. ``fisher`` is the natural gradient −F⁻¹∇L, and needs the
+        objective's ``fisher(w)``. ``empirical_fisher`` and ``centered_fisher`` estimate
+        F from its scores, and ``damped(μ)`` suits a singular F. With many weights, try
+        ``diagonal_fisher``, ``woodbury``, ``conjugate_gradient()`` or ``LBFGS()``.
     step : float or callable
-        A positive number is s itself, even if the loss rises. The rules of
+        A positive number is a fixed s, even if the loss rises. The rules of
         :mod:`~ngdlib.descent.steps` lower the loss: ``backtracking`` halves s from 1,
         ``line_search`` goes near the lowest point along v, and ``safe`` is a formula
         for a linear model. Your own is a function of ``(objective, w, v)``.
     n_steps : int
         The most updates to take.
     start : array-like, optional
-        The first w. A ``GLMObjective`` starts at 0 without it. Any other needs it.
+        The first w. Only a ``GLMObjective`` has a default, which is 0.
     tol : float, optional
         Stop as soon as ‖∇L‖ ≤ tol, a test that depends on the features' units.
     until : callable, optional

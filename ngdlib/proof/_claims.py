@@ -47,7 +47,7 @@ class Proof:
 
     @property
     def statement(self) -> sp.Rel:
-        """What the chain shows: how its first expression compares with its last."""
+        """How the chain's first expression compares with its last."""
         return sp.Rel(self.start, self.end, OPS[self._relation], evaluate=False)
 
     def equals(self, expr: sp.Expr, *, by: Results = ()) -> Self:

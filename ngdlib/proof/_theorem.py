@@ -13,7 +13,7 @@ from ngdlib.proof._hypotheses import NOTHING, Given
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Theorem:
-    """Displays the ``proofs`` of the theorem with this ``label``, and then the line.
+    """Displays the ``proofs`` of the theorem ``label``, then what was checked.
 
     ``also`` lists proofs that are not displayed. ``lemmas`` and ``assuming`` are what
     the prose must supply. ``reading`` maps a word or a formula of the theorem to the

@@ -78,9 +78,9 @@ class NormalBoostingRegressor(CheckedScore, RegressorMixin, Booster):
     ) -> Self:
         """Fit the trees to the table ``X`` and the target ``y``.
 
-        A ``sample_weight`` of 2 counts a row twice. Rows that share a label in
-        ``groups``, such as one customer's, are held out together or not at all.
-        Without it, so are repeats of a row, other than an experiment's replicates.
+        A ``sample_weight`` of 2 counts a row twice. ``groups`` labels each row, say by
+        customer, and early stopping holds out whole groups. By default a row's copies
+        are a group, unless they look like an experiment's replicates.
         """
         X, y, weight, groups = self._training_rows(X, y, sample_weight, groups)
         y = numeric_target(y)
@@ -103,13 +103,13 @@ class NormalBoostingRegressor(CheckedScore, RegressorMixin, Booster):
     def predict(
         self, X: ArrayLike, return_std: bool = False
     ) -> Array | tuple[Array, Array]:
-        """Each row of ``X``'s mean or, with ``return_std``, the pair (mean, sd)."""
+        """The mean for each row of ``X``, or (mean, sd) with ``return_std``."""
         return self._moments(self._raw(X), self.n_estimators_, return_std)
 
     def staged_predict(
         self, X: ArrayLike, return_std: bool = False
     ) -> Iterator[Array | tuple[Array, Array]]:
-        """Yield the ``predict`` of ``X`` and ``return_std`` after each round."""
+        """Yield ``predict(X, return_std)`` after each round."""
         stages = enumerate(self._staged_raw(X), 1)
         return (self._moments(z, t, return_std) for t, z in stages)
 

@@ -47,9 +47,9 @@ class BoostingRegressor(CheckedScore, RegressorMixin, GuardedBooster):
     ) -> Self:
         """Fit the trees to the table ``X`` and the target ``y``.
 
-        A ``sample_weight`` of 2 counts a row twice. Rows that share a label in
-        ``groups``, such as one customer's, are held out together or not at all.
-        Without it, so are repeats of a row, other than an experiment's replicates.
+        A ``sample_weight`` of 2 counts a row twice. ``groups`` labels each row, say by
+        customer, and early stopping holds out whole groups. By default a row's copies
+        are a group, unless they look like an experiment's replicates.
         """
         X, y, weight, groups = self._training_rows(X, y, sample_weight, groups)
         y = numeric_target(y)

@@ -15,6 +15,12 @@ function markScrollers() {
   }
 }
 
+// Printed columns must scroll to stay lined up, but printed sentences can wrap.
+function wrapSentences() {
+  for (const printed of document.querySelectorAll(".output.stream pre"))
+    printed.classList.toggle("sentences", !/[ \u3000]{2}/.test(printed.textContent));
+}
+
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const say = (english, japanese) =>
   document.documentElement.lang === "ja" ? japanese : english;
@@ -119,6 +125,7 @@ function showWhatWasAskedFor() {
 
 addEventListener("DOMContentLoaded", () => {
   makeFiguresEnlarge();
+  wrapSentences();
   closeDrawersAfterLinks();
   const twin = document.querySelector("a.twin");
   twin?.addEventListener("click", () => takePlaceTo(twin));

@@ -17,6 +17,8 @@ config:
 phrases:
   "<p>Proof. ": "<p>証明. "
   'title">Solution<': 'title">解答<'
+  "<p>Module <code": "<p>モジュール <code"
+  ") -- ": ") – "
   "練習 ": "演習 "
   '"Link to this heading"': '"この見出しへのリンク"'
   '"Link to this equation"': '"この式へのリンク"'

@@ -14,7 +14,7 @@ from ngdlib.boosting._tree import Tree
 
 
 class StopReason(StrEnum):
-    """Why a run ended."""
+    """Why a run ended. Each reason equals its own name in lower case."""
 
     MAX_ROUNDS = auto()
     """It took all the rounds that it was allowed."""

@@ -39,7 +39,7 @@ def iterates(
 
 
 class StopReason(StrEnum):
-    """Why a run ended."""
+    """Why a run ended. Each reason equals its own name in lower case."""
 
     MAX_STEPS = auto()
     """It took all ``n_steps`` updates."""

@@ -278,6 +278,8 @@ def test_mixed_groups():
     run = boost(X, labels, cross_entropy, curvatures.unit, 4, 50, max_depth=1)
     assert_allclose(run.predict([[1], [2]]), [np.log(2), 0], atol=1e-9)
     assert_allclose(run.losses[-1], np.log(27))
+    edges = run.projected_norms / run.gradient_norms
+    assert edges[-1] < 1e-6 < edges[0]  # it vanishes, though the gradient does not
 
 
 @solves("two-row-smoother", "0.6 on its diagonal and 0.4", "f = (3, 1)", "C = 0.5")

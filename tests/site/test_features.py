@@ -1,5 +1,8 @@
 """What a reader does on the site: enlarge a figure, open a solution."""
 
+from io import BytesIO
+
+import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
@@ -81,3 +84,13 @@ def test_a_phones_drawer_closes_after_a_link(page, site):
     page.locator("dialog[open]").get_by_role("link", name="Homework").tap()
     expect(page.locator("dialog[open]")).to_have_count(0)
     expect(page.locator("#homework > h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("edition", ["", "ja/"])
+def test_no_displayed_formula_touches_the_top_of_its_box(page, site, edition):
+    open_typeset(page, f"{site}{edition}book/15-many-classes.html")
+    formulas = page.locator("section > div.math > mjx-container").all()
+    assert len(formulas) > 2
+    for formula in formulas:  # or a transpose loses its bar
+        top_rows = imread(BytesIO(formula.screenshot()), format="png")[1:3]
+        assert (top_rows == top_rows[0, 0]).all()

@@ -9,6 +9,7 @@ import pytest
 
 from tests.paths import CONTENTS, NOTEBOOKS, PAGES, ROOT, SITE
 from tests.site.reading import anchors, parsed
+from tools.japanese.labels import labelled
 from tools.site.folds import is_plumbing
 
 pytestmark = pytest.mark.xdist_group("files")  # so that a page is parsed once
@@ -90,7 +91,9 @@ CHAPTERS = [
 def test_folds_lose_only_plumbing_and_never_stand_on_each_other(name):
     page = parsed(SITE / name)
     shown = "\n".join(code.text for code in page.select(".cell_input pre"))
-    notebook = nbformat.read(ROOT / "book" / f"{Path(name).stem}.ipynb", as_version=4)
+    source = ROOT / "book" / f"{Path(name).stem}.ipynb"
+    japanese = name.startswith("ja/")
+    notebook = labelled(source) if japanese else nbformat.read(source, as_version=4)
     for cell in notebook.cells:
         if cell.cell_type == "code" and "text_says" not in cell.source:  # translated
             left_out = bool(cell.metadata.get("tags")) and is_plumbing(cell.source)
@@ -103,7 +106,7 @@ def test_folds_lose_only_plumbing_and_never_stand_on_each_other(name):
     listings = sum("source_of(" in cell.source for cell in notebook.cells)
     assert page.text.count("# From ngdlib/") >= listings
     for mark in page.select(".cell summary"):
-        assert bool(re.search("[A-Za-z]", mark.text)) != name.startswith("ja/")
+        assert bool(re.search("[A-Za-z]", mark.text)) != japanese
 
 
 @pytest.mark.parametrize(

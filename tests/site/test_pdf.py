@@ -117,7 +117,7 @@ def test_a_slider_is_printed_as_four_frames(site, edition):
         assert [g["data-note"] for g in slider.select("g[display=inline]")] == notes
         assert len(set(notes)) == 4
     # The text of chapter 15 looks back at this one.
-    assert document(edition).find("output", string="c = 1.111, LightGBM")
+    assert document(edition).find("output", string=re.compile("c = 1.111, LightGBM"))
 
 
 def test_the_frames_in_print_are_in_order_and_hold_the_ends_and_the_start():

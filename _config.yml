@@ -44,4 +44,5 @@ sphinx:
     html_context:
       default_mode: auto  # light or dark, as the reader's system is
     html_theme_options:
+      pygments_dark_style: github-dark-high-contrast  # comments are grey, not yellow
       navbar_persistent: []  # the theme would show a second search box

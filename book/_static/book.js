@@ -18,7 +18,7 @@ function markScrollers() {
 // Printed columns must scroll to stay lined up, but printed sentences can wrap.
 function wrapSentences() {
   for (const printed of document.querySelectorAll(".output.stream pre"))
-    printed.classList.toggle("sentences", !/[ \u3000]{2}/.test(printed.textContent));
+    printed.classList.toggle("sentences", !/\S[ \u3000]{2}/.test(printed.textContent));
 }
 
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);

@@ -72,6 +72,8 @@ def test_every_figure_has_words_and_a_check(cells):
         if any("image/png" in output.get("data", {}) for output in cell.outputs):
             assert cell.metadata.mystnb.figure.caption
             assert cell.metadata.mystnb.image.alt
+            displayed = [output for output in cell.outputs if "data" in output]
+            assert len(displayed) == 1, "the site would caption each of these"
             assert checks(cell.source)
         if "plots.slider(" in cell.source:
             assert "caption=" in cell.source

@@ -7,13 +7,13 @@ from ngdlib.boosting._run import Forest, Run, StopReason
 from ngdlib.boosting._tree import Tree, TreeGrower
 from ngdlib.boosting.trees import leaf_value, split_gain
 
-__all__ = [
-    "Forest",
+__all__ = [  # noqa: RUF022, as the API reference follows this order
+    "boost",
     "Run",
     "StopReason",
+    "Forest",
     "Tree",
     "TreeGrower",
-    "boost",
     "curvatures",
     "custom_objective",
     "leaf_value",

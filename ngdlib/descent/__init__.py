@@ -6,13 +6,13 @@ from ngdlib.descent._linalg import factorise, solve
 from ngdlib.descent._loop import StopReason, Trace, descend, iterates
 from ngdlib.descent._protocols import Objective
 
-__all__ = [
+__all__ = [  # noqa: RUF022, as the API reference follows this order
+    "descend",
+    "Trace",
+    "StopReason",
     "GLMObjective",
     "LogisticObjective",
     "Objective",
-    "StopReason",
-    "Trace",
-    "descend",
     "directions",
     "factorise",
     "iterates",

@@ -19,6 +19,7 @@ from tools.notebooks import BOOK
 _NOT_PROSE = (
     ".headerlink, .viewcode-link, .toctree-wrapper, summary, pre, style, div.math, "
     ".cell_output :is(.output:not(:has(figcaption)), details), "
+    ".checked-proof, .cell_output > p:has(+ .checked-proof), .cell_output > .math ~ p, "
     ".caption-number, dt.sig > :not(.sig-name)"
 )
 _PARTS = "section:has(> :is(h1, h2, h3, h4)), dl.py:has(> dt[id])"

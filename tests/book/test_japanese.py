@@ -3,7 +3,7 @@ import re
 import nbformat
 import pytest
 
-from tests.paths import NOTEBOOKS, ROOT
+from tests.paths import ROOT
 from tools.japanese import blocks, edition, labels
 from tools.japanese.proofs import translate
 from tools.site.proofs import dressed
@@ -54,22 +54,6 @@ def test_no_english_remains_in_a_formula(folder, page):
             ]
         )
     assert words_in_formulas(text) == set()
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ja")
-    edition.write_pages(folder, overwrite=False)
-    return folder
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_japanese_proof_has_no_english(folder, path):
-    cells = nbformat.read(folder / path.name, as_version=4).cells
-    shown = [o.get("data", {}) for cell in cells for o in cell.get("outputs", [])]
-    for text in (data.get("text/markdown", "") for data in shown):
-        if r"\begin{aligned}" in text:
-            assert not re.search("[A-Za-z]", re.sub(r"\$.*?\$|&emsp;", "", text))
 
 
 def test_the_line_under_a_theorem_is_translated_and_its_lemmas_are_linked():

@@ -11,18 +11,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from tests.paths import NOTEBOOKS
-from tools.japanese import edition, labels, outputs
+from tools.japanese import labels, outputs
 from tools.refresh import main, refresh
 
 each_chapter = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 NAMES = {"LightGBM", "XGBoost", "ngdlib", "scikit-learn", "exp", "log", "nan", "NaN"}
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ja")
-    edition.write_pages(folder, overwrite=False)
-    return folder
 
 
 @cache
@@ -98,6 +91,32 @@ def test_every_number_of_the_english_results_is_in_the_japanese(folder, path):
     for english, japanese in both:
         assert len(english.outputs) == len(japanese.outputs), japanese.outputs
         assert not numbers(english) - numbers(japanese), english.id
+
+
+WORDS_UNDER_A_PROOF = re.compile(
+    "(?m)^((Lemmas|Checked): .*|(補題|検証した範囲)：.*|Notation: |記号の定義：)"
+)
+
+
+def mathematics(path):
+    shown = [o.get("data", {}) for cell in code_cells(path) for o in cell.outputs]
+    typeset = [data.get("text/markdown") or data.get("text/latex") for data in shown]
+    return [WORDS_UNDER_A_PROOF.sub("", text) for text in typeset if text]
+
+
+@each_chapter
+def test_a_japanese_chapter_has_the_english_mathematics(folder, path):
+    assert mathematics(folder / path.name) == mathematics(path)
+    assert "ます。" in nbformat.read(folder / path.name, as_version=4).cells[0].source
+
+
+@each_chapter
+def test_a_japanese_proof_has_no_english(folder, path):
+    cells = nbformat.read(folder / path.name, as_version=4).cells
+    shown = [o.get("data", {}) for cell in cells for o in cell.get("outputs", [])]
+    for text in (data.get("text/markdown", "") for data in shown):
+        if r"\begin{aligned}" in text:
+            assert not re.search("[A-Za-z]", re.sub(r"\$.*?\$|&emsp;", "", text))
 
 
 @each_chapter

@@ -18,7 +18,7 @@ from tools.notebooks import BOOK
 
 _NOT_PROSE = (
     ".headerlink, .viewcode-link, .toctree-wrapper, summary, pre, style, div.math, "
-    ".cell_output :is(.output:not(:has(figcaption)), details), "
+    ".cell_output :is(.output, details), "
     ".checked-proof, .cell_output > p:has(+ .checked-proof), .cell_output > .math ~ p, "
     ".caption-number, dt.sig > :not(.sig-name)"
 )
